@@ -1,0 +1,277 @@
+//! Changes: proposed, reviewed and applied.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ChangeId, Mismatch, Notice, RevisionId, Timestamp};
+use crate::{Diagnostic, Difference, Edit, SchedulerKind};
+
+/// Where a change stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeState {
+    Draft,
+    InReview,
+    Approved,
+    Applying,
+    Verifying,
+    Live,
+    Rejected,
+    Withdrawn,
+    /// The live revision is no longer its base.
+    NeedsRebase,
+    /// For its schedule, a drain or a sync; other changes can apply meanwhile.
+    Waiting,
+    /// Nothing was written.
+    Failed,
+    /// Written, refused or not confirmed, and undone.
+    RolledBack,
+    /// Partly applied, or undoing it is not harmless.
+    NeedsAttention,
+}
+
+impl ChangeState {
+    /// Whether anything can still become of the change.
+    pub fn is_open(self) -> bool {
+        !matches!(self, Self::Live | Self::Rejected | Self::Withdrawn)
+    }
+
+    /// Whether the server moves it on by itself, so that a page should look again soon.
+    pub fn is_in_motion(self) -> bool {
+        matches!(self, Self::Approved | Self::Applying | Self::Verifying)
+    }
+}
+
+/// `POST /clusters/{name}/changes` submits a change, and `POST /changes/{id}/versions` a new version of one,
+/// which voids its approvals. Both answer 201 with a [`ChangeStatus`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Proposal {
+    pub title: String,
+    #[serde(default)]
+    pub reason: String,
+    pub base: RevisionId,
+    /// The whole new text. Give this or `edits`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// What to do to the text of `base`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edits: Option<Vec<Edit>>,
+    /// Why the dangers that the change brings are acceptable. It then needs one more approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accept_dangers: Option<String>,
+}
+
+/// The answer to whatever is done to a change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ChangeStatus {
+    pub id: ChangeId,
+    pub version: u32,
+    pub state: ChangeState,
+}
+
+/// The body of `POST /changes/{id}/` `approve`, `reject`, `withdraw`, `retry`, `roll-back` and `accept`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    /// The version that was looked at; any but the current one is 409.
+    pub version: u32,
+    #[serde(default)]
+    pub comment: String,
+}
+
+/// `POST /changes/{id}/comments`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewComment {
+    pub text: String,
+}
+
+/// The items of `GET /changes` and `GET /clusters/{name}/changes`, which are paged and take
+/// `?filter=open`, `closed`, `waiting_for_me` or `all` (the default).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ChangeSummary {
+    pub id: ChangeId,
+    pub cluster: String,
+    pub title: String,
+    pub author: String,
+    pub version: u32,
+    pub state: ChangeState,
+    pub base: RevisionId,
+    /// Those that count: of the current version, for the cluster's present address.
+    pub approvals: Vec<Approval>,
+    pub approvals_needed: u32,
+    /// I could approve it now.
+    pub waiting_for_me: bool,
+    /// The revision that it became.
+    pub revision: Option<RevisionId>,
+    pub verification: Option<Verification>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// Which changes to list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeFilter {
+    All,
+    Open,
+    Closed,
+    WaitingForMe,
+}
+
+/// `GET /changes/{id}`: the current version, with all that a reviewer needs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Change {
+    #[serde(flatten)]
+    pub summary: ChangeSummary,
+    pub scheduler: SchedulerKind,
+    pub reason: String,
+    /// Why it is in its state, with the scheduler's own message where there is one.
+    pub state_detail: Option<String>,
+    /// Everyone who wrote a version of it.
+    pub contributors: Vec<String>,
+    /// Null if the whole text was sent.
+    pub edits: Option<Vec<Edit>>,
+    pub base_text: String,
+    pub text: String,
+    pub differences: Vec<Difference>,
+    /// All that was found in `text` when it was submitted, dangers that were live already included.
+    pub diagnostics: Vec<Diagnostic>,
+    pub accepted_dangers: Option<AcceptedDangers>,
+    /// What to know before approving, such as that Helm values will stop applying.
+    pub notices: Vec<Notice>,
+    /// The plan, and how far the latest attempt has got.
+    pub steps: Vec<Step>,
+    /// What the scheduler showed at the latest attempt that was not as approved.
+    pub mismatches: Vec<Mismatch>,
+    /// Changed fields that the scheduler does not show, which make a verification `partial`.
+    pub unconfirmed: Vec<String>,
+    /// Oldest first.
+    pub timeline: Vec<ChangeEvent>,
+    /// The actions that its state offers.
+    pub actions: Vec<OfferedAction>,
+}
+
+/// One person's approval.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Approval {
+    pub by: String,
+    pub at: Timestamp,
+}
+
+/// The dangers that a change brings, and why its author takes them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AcceptedDangers {
+    pub reason: String,
+    pub dangers: Vec<Diagnostic>,
+}
+
+/// How much of a live change the running scheduler confirmed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Verification {
+    Full,
+    Partial,
+    /// Written, not confirmed.
+    None,
+}
+
+/// One step of an apply, or of undoing it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Step {
+    pub title: String,
+    /// The step takes the change back.
+    pub undoes: bool,
+    pub state: StepState,
+    pub message: Option<String>,
+    pub started_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+}
+
+/// How far a [`Step`] has got.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum StepState {
+    Pending,
+    Running,
+    Done,
+    Failed,
+    Skipped,
+}
+
+/// An entry of a change's timeline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ChangeEvent {
+    pub at: Timestamp,
+    /// Null for what the console did by itself.
+    pub actor: Option<String>,
+    pub kind: EventKind,
+    pub version: u32,
+    /// The comment, or what happened.
+    pub text: String,
+}
+
+/// What a [`ChangeEvent`] records.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Proposed,
+    Edited,
+    Commented,
+    Approved,
+    Rejected,
+    Withdrawn,
+    Retried,
+    RollBackRequested,
+    Accepted,
+    /// The cluster's address or policy changed, so that the approvals no longer suffice.
+    ReviewReopened,
+    BaseMoved,
+    ApplyStarted,
+    Waiting,
+    WentLive,
+    Failed,
+    RolledBack,
+    NeedsAttention,
+}
+
+/// Something that a person does to a change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Approve,
+    Reject,
+    /// Submit a new version.
+    Edit,
+    Withdraw,
+    Comment,
+    Retry,
+    RollBack,
+    /// Take a change that needs attention as live, as it is.
+    Accept,
+}
+
+/// An action, and whether I may take it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct OfferedAction {
+    pub action: Action,
+    /// Why I may not; null if I may.
+    pub refusal: Option<String>,
+}
