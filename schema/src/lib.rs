@@ -1,1 +1,29 @@
+//! What a scheduler's queue configuration means.
+//!
+//! Pure: no I/O, clock or randomness, so the browser and the server give the same answers.
+//! Start at [`Document`]; what differs between schedulers is behind [`Scheduler`].
 
+pub mod catalogue;
+mod diagnostic;
+mod diff;
+mod document;
+mod edit;
+mod environment;
+pub mod limits;
+mod model;
+pub mod resources;
+mod scheduler;
+pub mod text;
+pub mod value;
+mod words;
+pub mod yunikorn;
+
+pub use diagnostic::{Diagnostic, Fix, Rule, Severity, mark_preexisting};
+pub use diff::{Difference, DifferenceKind, diff, diff_models};
+pub use document::Document;
+pub use edit::{Edit, EditError, NewQueue, Operation};
+pub use environment::{Environment, Version};
+pub use model::{Model, ModelBuilder, Node, NodeId, NodeKind};
+pub use resources::{Resources, Share};
+pub use scheduler::{Effective, Origin, Reading, Rollout, Scheduler, SchedulerKind, Source};
+pub use words::value_in_words;

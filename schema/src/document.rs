@@ -1,0 +1,236 @@
+//! The operator's text together with what it means.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{
+    Diagnostic, Edit, EditError, Environment, Model, Node, Operation, Reading, Rollout, Rule, Scheduler, SchedulerKind,
+    edit::Intent,
+    limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES},
+    mark_preexisting,
+    text::{LineIndex, apply_splices},
+};
+
+/// Immutable, and cheap to clone.
+#[derive(Clone)]
+pub struct Document {
+    kind: SchedulerKind,
+    text: Arc<str>,
+    reading: Arc<Reading>,
+}
+
+impl Document {
+    pub const TOO_LARGE: Rule = Rule::error(
+        "too-large",
+        "The file is beyond what Queuewright reads: 32 MiB, 50,000 queues, or queues nested 64 deep.",
+    );
+
+    pub fn parse(kind: SchedulerKind, text: impl Into<Arc<str>>) -> Self {
+        let text = text.into();
+        let reading = read_within_limits(kind.scheduler(), &text).unwrap_or_else(|excess| Reading {
+            model: Model::default(),
+            problems: vec![Self::TOO_LARGE.report(excess).at(0)],
+            source: None,
+        });
+        Self { kind, text, reading: Arc::new(reading) }
+    }
+
+    pub fn kind(&self) -> SchedulerKind {
+        self.kind
+    }
+
+    pub fn scheduler(&self) -> &'static dyn Scheduler {
+        self.kind.scheduler()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.reading.model
+    }
+
+    /// Why the text has no tree, if it has none.
+    pub fn unreadable(&self) -> Option<Diagnostic> {
+        let mut problem = self.reading.problems.first().filter(|_| self.reading.source.is_none())?.clone();
+        self.place(std::slice::from_mut(&mut problem));
+        Some(problem)
+    }
+
+    /// Every problem, the most severe first.
+    pub fn check(&self, environment: &Environment) -> Vec<Diagnostic> {
+        self.placed(self.check_model(self.model(), None, environment))
+    }
+
+    /// Also the problems of an apply from `base`. Those that `base` has too are marked.
+    pub fn check_change(&self, base: &Self, environment: &Environment) -> Vec<Diagnostic> {
+        self.check_from(base, environment, Rollout::Planned)
+    }
+
+    /// As [`Self::check_change`], but for a file that simply replaces `base`.
+    pub fn check_reload(&self, base: &Self, environment: &Environment) -> Vec<Diagnostic> {
+        self.check_from(base, environment, Rollout::OneReload)
+    }
+
+    fn check_from(&self, base: &Self, environment: &Environment, rollout: Rollout) -> Vec<Diagnostic> {
+        let mut diagnostics = self.check_model(self.model(), Some((base.model(), rollout)), environment);
+        mark_preexisting(&mut diagnostics, &base.check_model(base.model(), None, environment));
+        self.placed(diagnostics)
+    }
+
+    /// The problems of this document's model or of a [preview](Self::preview), without lines: the quick path for keystrokes.
+    pub fn check_model(&self, model: &Model, base: Option<(&Model, Rollout)>, environment: &Environment) -> Vec<Diagnostic> {
+        let mut diagnostics = self.reading.problems.clone();
+        if self.reading.source.is_some() {
+            diagnostics.extend(self.scheduler().check(model, environment));
+            if let Some((base, rollout)) = base {
+                diagnostics.extend(self.scheduler().check_transition(base, model, environment, rollout));
+            }
+        }
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.node));
+        diagnostics
+    }
+
+    /// The bytes of a node, or of one of its fields.
+    pub fn locate(&self, node: &Node, field: Option<&str>) -> Option<Range<usize>> {
+        let path = field.map(|field| self.scheduler().catalogue().fields_of(node.kind).split(field));
+        self.reading.source.as_ref()?.locate(&self.text, node, &path.unwrap_or_default())
+    }
+
+    fn placed(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        self.place(&mut diagnostics);
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.offset));
+        diagnostics
+    }
+
+    /// Gives lines and columns to problems of this document's model.
+    pub fn place(&self, diagnostics: &mut [Diagnostic]) {
+        if diagnostics.is_empty() {
+            return;
+        }
+        let lines = LineIndex::new(&self.text);
+        for diagnostic in diagnostics {
+            let offset = diagnostic.offset.or_else(|| {
+                // A transition can fault a queue that is gone; its nearest surviving ancestor stands in.
+                let queue = diagnostic.queue.as_deref()?;
+                let own = diagnostic.node.and_then(|id| self.model().nodes().get(id)).filter(|node| *node.path == *queue);
+                let mut paths = std::iter::successors(Some(queue), |path| Some(path.rsplit_once('.')?.0));
+                let node = own.or_else(|| paths.find_map(|path| self.model().find(path)))?;
+                Some(self.locate(node, diagnostic.field.as_deref().filter(|_| *node.path == *queue))?.start)
+            });
+            let (line, column) = lines.position(offset.unwrap_or(0));
+            (diagnostic.offset, diagnostic.line, diagnostic.column) = (offset, Some(line), Some(column));
+        }
+    }
+
+    /// The model that the edits would give, without touching the text.
+    pub fn preview(&self, edits: &[Edit]) -> Result<Model, EditError> {
+        let mut model = self.editable_model()?.clone();
+        self.for_each_operation(&mut model, edits, |model, operation| {
+            operation.apply_to(model);
+            Ok(())
+        })?;
+        Ok(model)
+    }
+
+    /// Makes the edits in turn, changing as little of the text as it can. All are made, or none.
+    pub fn apply(&self, edits: &[Edit]) -> Result<Self, EditError> {
+        let mut document = self.clone();
+        let mut intended = self.editable_model()?.clone();
+        // Edits of fields gather in `intended`, so that a run of them costs one parse.
+        self.for_each_operation(&mut intended, edits, |intended, operation| {
+            if matches!(operation, Operation::Fields { .. }) {
+                operation.apply_to(intended);
+                return Ok(());
+            }
+            document = document.write_fields(intended)?.write(&[operation])?;
+            *intended = document.model().clone();
+            Ok(())
+        })?;
+        document.write_fields(&intended)
+    }
+
+    fn editable_model(&self) -> Result<&Model, EditError> {
+        match self.unreadable() {
+            Some(problem) => Err(EditError::Unreadable(format!("line {}: {}", problem.line.unwrap_or(1), problem.message))),
+            None => Ok(self.model()),
+        }
+    }
+
+    fn for_each_operation(
+        &self,
+        model: &mut Model,
+        edits: &[Edit],
+        mut carry_out: impl FnMut(&mut Model, Operation) -> Result<(), EditError>,
+    ) -> Result<(), EditError> {
+        let catalogue = self.scheduler().catalogue();
+        for edit in edits {
+            let consequences = self.scheduler().consequences(model, edit);
+            for edit in std::iter::once(edit).chain(&consequences) {
+                let operation = Intent { model, catalogue }.resolve(edit)?;
+                carry_out(model, operation)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_fields(&self, intended: &Model) -> Result<Self, EditError> {
+        // Deepest first: where a child and its parent both insert at one place, the child's lines must come first.
+        let changed = intended.nodes().iter().rev().filter(|node| !node.same_fields(&self.model()[node.id]));
+        let operations: Vec<_> = changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
+        self.write_together(&operations)
+    }
+
+    /// Nodes that share text, as through an anchor, cannot be spliced in one pass; halving sets them apart.
+    fn write_together(&self, operations: &[Operation]) -> Result<Self, EditError> {
+        match (self.write(operations), operations.split_at(operations.len() / 2)) {
+            (Err(_), (first, rest)) if !first.is_empty() => self.write_together(first)?.write_together(rest),
+            (result, _) => result,
+        }
+    }
+
+    fn write(&self, operations: &[Operation]) -> Result<Self, EditError> {
+        let Some(source) = self.reading.source.as_ref().filter(|_| !operations.is_empty()) else { return Ok(self.clone()) };
+        let mut intended = self.model().clone();
+        let mut splices = Vec::new();
+        for operation in operations {
+            splices.extend(source.splice(&self.text, self.model(), operation).map_err(EditError::Unsafe)?);
+            operation.apply_to(&mut intended);
+        }
+        let refusal = || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
+        let edited = Self::parse(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?);
+        let errors = |document: &Self| document.reading.problems.iter().filter(|problem| problem.blocks()).count();
+        match edited.unreadable() {
+            Some(problem) => Err(EditError::Unsafe(problem.message)),
+            None if *edited.model() == intended && errors(&edited) <= errors(self) => Ok(edited),
+            None => Err(refusal()),
+        }
+    }
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text)
+    }
+}
+
+impl std::fmt::Debug for Document {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Document({}, {:?})", self.kind, self.text)
+    }
+}
+
+fn read_within_limits(scheduler: &dyn Scheduler, text: &str) -> Result<Reading, String> {
+    if text.len() > MAX_BYTES {
+        return Err(format!("The file has {} bytes; at most {MAX_BYTES} are read.", text.len()));
+    }
+    let reading = scheduler.read(text);
+    // The root is neither counted nor a level.
+    if reading.model.queues().filter(|queue| !queue.is_root()).count() > MAX_QUEUES {
+        return Err(format!("The file has more than {MAX_QUEUES} queues."));
+    }
+    if reading.model.queues().any(|queue| queue.depth - 1 > MAX_DEPTH) {
+        return Err(format!("Queues are nested more than {MAX_DEPTH} deep."));
+    }
+    Ok(reading)
+}

@@ -1,0 +1,174 @@
+//! The one trait behind which each scheduler keeps its own words and rules.
+
+use std::{fmt, ops::Range, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    Diagnostic, Edit, Environment, Model, Node, Operation, Rule, Share, Version,
+    catalogue::{Catalogue, Inheritance},
+    text::Splice,
+    value,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SchedulerKind {
+    Yunikorn,
+}
+
+impl SchedulerKind {
+    pub const ALL: &[Self] = &[Self::Yunikorn];
+
+    pub fn scheduler(self) -> &'static dyn Scheduler {
+        match self {
+            Self::Yunikorn => &crate::yunikorn::Yunikorn,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Yunikorn => "yunikorn",
+        }
+    }
+
+    /// The scheduler that a text is for, judged by its content.
+    pub fn detect(text: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.scheduler().recognises(text))
+    }
+
+    pub fn newest_version(self) -> Version {
+        *self.scheduler().versions().last().expect("a scheduler has a version")
+    }
+}
+
+impl fmt::Display for SchedulerKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl FromStr for SchedulerKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|kind| kind.as_str() == text).ok_or_else(|| {
+            let known: Vec<_> = Self::ALL.iter().map(|kind| kind.as_str()).collect();
+            format!("`{text}` is not one of {}", known.join(", "))
+        })
+    }
+}
+
+/// What a text was read as. Reading cannot fail: it gives the best tree it can.
+pub struct Reading {
+    pub model: Model,
+    /// What only the text shows, such as bad syntax or a key given twice.
+    pub problems: Vec<Diagnostic>,
+    /// Absent if the text is too broken to have a tree.
+    pub source: Option<Box<dyn Source>>,
+}
+
+/// The link from a model back to its text.
+pub trait Source: Send + Sync {
+    /// The bytes of a field, or failing that of the nearest thing that holds it.
+    fn locate(&self, text: &str, node: &Node, field: &[String]) -> Option<Range<usize>>;
+
+    /// The smallest replacements that carry out an operation, or why there are none.
+    fn splice(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String>;
+}
+
+/// How a change reaches the scheduler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rollout {
+    /// The new file replaces the old one.
+    OneReload,
+    /// By an apply plan, which can stop and drain queues first.
+    Planned,
+}
+
+/// The value that holds for a field which a queue does not set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effective {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// From the node with this path: an ancestor, or the settings.
+    Inherited(String),
+    Default,
+}
+
+pub trait Scheduler: Sync {
+    /// The name that people know it by.
+    fn title(&self) -> &'static str;
+
+    /// The usual name of its queue file.
+    fn file_name(&self) -> &'static str;
+
+    /// The supported versions, oldest first.
+    fn versions(&self) -> &'static [Version];
+
+    fn catalogue(&self) -> &'static Catalogue;
+
+    fn rules(&self) -> Vec<&'static Rule>;
+
+    /// A realistic configuration without problems.
+    fn sample(&self) -> &'static str;
+
+    /// Whether a text, however faulty, is meant for this scheduler.
+    fn recognises(&self, text: &str) -> bool;
+
+    fn read(&self, text: &str) -> Reading;
+
+    /// Runs on each keystroke, so it sees the model and never the text.
+    fn check(&self, model: &Model, environment: &Environment) -> Vec<Diagnostic>;
+
+    /// The problems of going from `base` to `model`, beyond those of `model` itself.
+    fn check_transition(&self, base: &Model, model: &Model, environment: &Environment, rollout: Rollout) -> Vec<Diagnostic>;
+
+    /// What each node really gets, by node id.
+    fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share>;
+
+    /// A node's fields in one spelling, without those that say nothing. Equal results have the same meaning.
+    fn meaning(&self, model: &Model, node: &Node) -> Value;
+
+    /// A scalar as people read it: `2Ti` as "2 TiB".
+    fn display(&self, node: &Node, field: &[String], value: &Value) -> Option<String>;
+
+    /// What the scheduler takes for a value as people type it, if that differs: "0.5 GB" as `512Mi`.
+    fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String>;
+
+    /// The edits that belong with this one, such as those to the rules that name a renamed queue.
+    /// They are made after it, and name queues by their new paths.
+    fn consequences(&self, model: &Model, edit: &Edit) -> Vec<Edit>;
+
+    /// Whether a queue holds queues rather than applications.
+    fn is_parent(&self, node: &Node) -> bool;
+
+    fn effective(&self, model: &Model, _environment: &Environment, node: &Node, field: &[String]) -> Option<Effective> {
+        catalogue_effective(self.catalogue(), model, node, field)
+    }
+}
+
+/// The inherited or default value, as far as the JSON Schema tells it.
+pub(crate) fn catalogue_effective(catalogue: &'static Catalogue, model: &Model, node: &Node, path: &[String]) -> Option<Effective> {
+    let field = catalogue.fields_of(node.kind).descend(path)?;
+    let inherited = model
+        .ancestors(node)
+        .filter(|ancestor| ancestor.is_queue())
+        .filter_map(|ancestor| Some((ancestor, value::get(ancestor.fields(), path)?)))
+        .next()
+        .filter(|(_, value)| match &field.inheritance {
+            Inheritance::None => false,
+            Inheritance::All => true,
+            Inheritance::Only(values) => values.iter().any(|only| only.eq_ignore_ascii_case(&value::to_text(value))),
+        });
+    match inherited {
+        Some((ancestor, value)) => Some(Effective { value: value.clone(), origin: Origin::Inherited(ancestor.path.to_string()) }),
+        None => field.default.clone().map(|value| Effective { value, origin: Origin::Default }),
+    }
+}
