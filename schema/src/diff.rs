@@ -43,7 +43,9 @@ impl std::fmt::Display for Difference {
             DifferenceKind::Added if after.is_empty() => write!(f, "{queue}: added"),
             DifferenceKind::Added => write!(f, "{queue}: added with {after}"),
             DifferenceKind::Removed => write!(f, "{queue}: removed"),
-            DifferenceKind::Changed => write!(f, "{queue}: {} {before} → {after}", self.field.as_deref().unwrap_or_default()),
+            DifferenceKind::Changed => {
+                write!(f, "{queue}: {} {before} → {after}", self.field.as_deref().unwrap_or_default())
+            }
         }
     }
 }
@@ -65,7 +67,14 @@ pub fn diff_models(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<D
         kept[before.id] = true;
         if before.name != node.name {
             let [was, is] = [before, node].map(|node| Value::from(&*node.name));
-            differences.push(difference(scheduler, DifferenceKind::Changed, node, &["name".to_owned()], Some(&was), Some(&is)));
+            differences.push(difference(
+                scheduler,
+                DifferenceKind::Changed,
+                node,
+                &["name".to_owned()],
+                Some(&was),
+                Some(&is),
+            ));
         }
         if !before.same_fields(node) {
             let (was, is) = (scheduler.meaning(old, before), scheduler.meaning(new, node));
@@ -89,7 +98,9 @@ fn compare(was: Option<&Value>, is: Option<&Value>, path: &mut Vec<String>, repo
     }
     let keys: Vec<String> = match (was, is) {
         (Some(Value::Object(_)) | None, Some(Value::Object(_)) | None) => {
-            let keys_of = |side: Option<&Value>| side.and_then(Value::as_object).into_iter().flat_map(|map| map.keys().cloned()).collect::<Vec<_>>();
+            let keys_of = |side: Option<&Value>| {
+                side.and_then(Value::as_object).into_iter().flat_map(|map| map.keys().cloned()).collect::<Vec<_>>()
+            };
             let added = keys_of(is).into_iter().filter(|key| was.is_none_or(|was| value::child(was, key).is_none()));
             keys_of(was).into_iter().chain(added).collect()
         }

@@ -79,7 +79,12 @@ impl Document {
     }
 
     /// The problems of this document's model or of a [preview](Self::preview), without lines: the quick path for keystrokes.
-    pub fn check_model(&self, model: &Model, base: Option<(&Model, Rollout)>, environment: &Environment) -> Vec<Diagnostic> {
+    pub fn check_model(
+        &self,
+        model: &Model,
+        base: Option<(&Model, Rollout)>,
+        environment: &Environment,
+    ) -> Vec<Diagnostic> {
         let mut diagnostics = self.reading.problems.clone();
         if self.reading.source.is_some() {
             diagnostics.extend(self.scheduler().check(model, environment));
@@ -113,7 +118,8 @@ impl Document {
             let offset = diagnostic.offset.or_else(|| {
                 // A transition can fault a queue that is gone; its nearest surviving ancestor stands in.
                 let queue = diagnostic.queue.as_deref()?;
-                let own = diagnostic.node.and_then(|id| self.model().nodes().get(id)).filter(|node| *node.path == *queue);
+                let own =
+                    diagnostic.node.and_then(|id| self.model().nodes().get(id)).filter(|node| *node.path == *queue);
                 let mut paths = std::iter::successors(Some(queue), |path| Some(path.rsplit_once('.')?.0));
                 let node = own.or_else(|| paths.find_map(|path| self.model().find(path)))?;
                 Some(self.locate(node, diagnostic.field.as_deref().filter(|_| *node.path == *queue))?.start)
@@ -152,7 +158,9 @@ impl Document {
 
     fn editable_model(&self) -> Result<&Model, EditError> {
         match self.unreadable() {
-            Some(problem) => Err(EditError::Unreadable(format!("line {}: {}", problem.line.unwrap_or(1), problem.message))),
+            Some(problem) => {
+                Err(EditError::Unreadable(format!("line {}: {}", problem.line.unwrap_or(1), problem.message)))
+            }
             None => Ok(self.model()),
         }
     }
@@ -177,7 +185,8 @@ impl Document {
     fn write_fields(&self, intended: &Model) -> Result<Self, EditError> {
         // Deepest first: where a child and its parent both insert at one place, the child's lines must come first.
         let changed = intended.nodes().iter().rev().filter(|node| !node.same_fields(&self.model()[node.id]));
-        let operations: Vec<_> = changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
+        let operations: Vec<_> =
+            changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
         self.write_together(&operations)
     }
 
@@ -190,14 +199,17 @@ impl Document {
     }
 
     fn write(&self, operations: &[Operation]) -> Result<Self, EditError> {
-        let Some(source) = self.reading.source.as_ref().filter(|_| !operations.is_empty()) else { return Ok(self.clone()) };
+        let Some(source) = self.reading.source.as_ref().filter(|_| !operations.is_empty()) else {
+            return Ok(self.clone());
+        };
         let mut intended = self.model().clone();
         let mut splices = Vec::new();
         for operation in operations {
             splices.extend(source.splice(&self.text, self.model(), operation).map_err(EditError::Unsafe)?);
             operation.apply_to(&mut intended);
         }
-        let refusal = || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
+        let refusal =
+            || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
         let edited = Self::parse(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?);
         let errors = |document: &Self| document.reading.problems.iter().filter(|problem| problem.blocks()).count();
         match edited.unreadable() {

@@ -15,6 +15,7 @@ pub mod resources;
 mod scheduler;
 pub mod text;
 pub mod value;
+pub mod wire;
 mod words;
 pub mod yunikorn;
 

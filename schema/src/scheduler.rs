@@ -128,7 +128,13 @@ pub trait Scheduler: Sync {
     fn check(&self, model: &Model, environment: &Environment) -> Vec<Diagnostic>;
 
     /// The problems of going from `base` to `model`, beyond those of `model` itself.
-    fn check_transition(&self, base: &Model, model: &Model, environment: &Environment, rollout: Rollout) -> Vec<Diagnostic>;
+    fn check_transition(
+        &self,
+        base: &Model,
+        model: &Model,
+        environment: &Environment,
+        rollout: Rollout,
+    ) -> Vec<Diagnostic>;
 
     /// What each node really gets, by node id.
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share>;
@@ -155,7 +161,12 @@ pub trait Scheduler: Sync {
 }
 
 /// The inherited or default value, as far as the JSON Schema tells it.
-pub(crate) fn catalogue_effective(catalogue: &'static Catalogue, model: &Model, node: &Node, path: &[String]) -> Option<Effective> {
+pub(crate) fn catalogue_effective(
+    catalogue: &'static Catalogue,
+    model: &Model,
+    node: &Node,
+    path: &[String],
+) -> Option<Effective> {
     let field = catalogue.fields_of(node.kind).descend(path)?;
     let inherited = model
         .ancestors(node)
@@ -168,7 +179,9 @@ pub(crate) fn catalogue_effective(catalogue: &'static Catalogue, model: &Model, 
             Inheritance::Only(values) => values.iter().any(|only| only.eq_ignore_ascii_case(&value::to_text(value))),
         });
     match inherited {
-        Some((ancestor, value)) => Some(Effective { value: value.clone(), origin: Origin::Inherited(ancestor.path.to_string()) }),
+        Some((ancestor, value)) => {
+            Some(Effective { value: value.clone(), origin: Origin::Inherited(ancestor.path.to_string()) })
+        }
         None => field.default.clone().map(|value| Effective { value, origin: Origin::Default }),
     }
 }

@@ -10,7 +10,10 @@ pub fn value_in_words(scheduler: &dyn Scheduler, node: &Node, path: &[String], v
     match value {
         Value::Array(items) => {
             let separator = if items.iter().any(Value::is_object) { "; " } else { ", " };
-            let words = items.iter().enumerate().map(|(index, item)| value_in_words(scheduler, node, &below(index.to_string()), item));
+            let words = items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| value_in_words(scheduler, node, &below(index.to_string()), item));
             words.collect::<Vec<_>>().join(separator)
         }
         Value::Object(_) => {

@@ -34,7 +34,8 @@ impl<'a> Compiler<'a> {
 
         let root = self.root;
         let layers: Vec<&Value> =
-            std::iter::successors(Some(schema), |layer| root.pointer(layer.get("$ref")?.as_str()?.strip_prefix('#')?)).collect();
+            std::iter::successors(Some(schema), |layer| root.pointer(layer.get("$ref")?.as_str()?.strip_prefix('#')?))
+                .collect();
         let get = |keyword: &str| layers.iter().find_map(|layer| layer.get(keyword));
         let text = |keyword: &str| get(keyword).map(value::to_text);
         let flag = |keyword: &str| get(keyword) == Some(&Value::Bool(true));

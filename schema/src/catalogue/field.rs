@@ -207,7 +207,9 @@ impl Field {
                 Ok(number) if self.shape == Shape::Number || !number.is_f64() => number.into(),
                 _ => text.into(),
             },
-            (Shape::Boolean, Value::String(text)) => text.trim().parse::<bool>().map_or(Value::String(text), Value::Bool),
+            (Shape::Boolean, Value::String(text)) => {
+                text.trim().parse::<bool>().map_or(Value::String(text), Value::Bool)
+            }
             (Shape::Array | Shape::Object, Value::String(text)) => match serde_json::from_str(&text) {
                 Ok(parsed @ (Value::Array(_) | Value::Object(_))) => self.coerce(parsed),
                 _ if self.shape == Shape::Array => {
@@ -215,7 +217,9 @@ impl Field {
                 }
                 _ => text.into(),
             },
-            (_, Value::Array(items)) => items.into_iter().filter(|item| !item.is_null()).map(|item| inner("0", item)).collect(),
+            (_, Value::Array(items)) => {
+                items.into_iter().filter(|item| !item.is_null()).map(|item| inner("0", item)).collect()
+            }
             (_, Value::Object(members)) => members
                 .into_iter()
                 .filter(|(_, member)| !member.is_null())
@@ -236,7 +240,9 @@ impl Field {
             let named = holder.and_then(|holder| holder.named(key));
             let word = match (named, key.parse::<usize>()) {
                 (Some(field), _) => field.title.clone(),
-                (None, Ok(index)) if holder.is_some_and(|holder| holder.shape == Shape::Array) => (index + 1).to_string(),
+                (None, Ok(index)) if holder.is_some_and(|holder| holder.shape == Shape::Array) => {
+                    (index + 1).to_string()
+                }
                 (None, _) => key.to_owned(),
             };
             // An object without a title only groups its members, and adds nothing to their names.
@@ -245,7 +251,11 @@ impl Field {
             }
             holder = holder.and_then(|holder| holder.child(key));
         }
-        if words.is_empty() { path.last().map(|key| key.as_ref().to_owned()).unwrap_or_default() } else { words.join(" ") }
+        if words.is_empty() {
+            path.last().map(|key| key.as_ref().to_owned()).unwrap_or_default()
+        } else {
+            words.join(" ")
+        }
     }
 }
 

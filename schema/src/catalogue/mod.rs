@@ -37,7 +37,8 @@ impl Catalogue {
     pub fn new(json: &'static str) -> Self {
         let schema: Value = serde_json::from_str(json).expect("a built-in schema is JSON");
         let mut compiler = compile::Compiler::new(&schema);
-        let mut entry = |name| Entry { name, definition: compiler.compile(&schema["$defs"][name]), validator: OnceLock::new() };
+        let mut entry =
+            |name| Entry { name, definition: compiler.compile(&schema["$defs"][name]), validator: OnceLock::new() };
         let (settings, queue) = (entry("settings"), entry("queue"));
         let definitions = compiler.finish();
         Self { json, schema, definitions, settings, queue }

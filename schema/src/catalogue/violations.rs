@@ -28,9 +28,9 @@ pub enum ViolationKind {
 impl Catalogue {
     /// Cached on the node, so that after an edit only the edited node is validated again.
     pub fn violations<'a>(&'static self, node: &'a Node, version: Version) -> impl Iterator<Item = &'a Violation> {
-        node.violations(|| self.validate(node))
-            .iter()
-            .filter(move |violation| violation.kind != ViolationKind::OtherVersion || !violation.field.exists_in(version))
+        node.violations(|| self.validate(node)).iter().filter(move |violation| {
+            violation.kind != ViolationKind::OtherVersion || !violation.field.exists_in(version)
+        })
     }
 
     fn validate(&'static self, node: &Node) -> Vec<Violation> {
@@ -53,10 +53,8 @@ fn describe(top: Field, error: &ValidationError<'_>, found: &mut Vec<Violation>)
     let path: Vec<String> = keys.map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
     let field = top.descend(&path).unwrap_or(top);
     match error.kind() {
-        ValidationErrorKind::AdditionalProperties { unexpected } => found.extend(unexpected.iter().map(|key| Violation {
-            kind: ViolationKind::UnknownKey,
-            path: path.iter().chain([key]).cloned().collect(),
-            field,
+        ValidationErrorKind::AdditionalProperties { unexpected } => found.extend(unexpected.iter().map(|key| {
+            Violation { kind: ViolationKind::UnknownKey, path: path.iter().chain([key]).cloned().collect(), field }
         })),
         ValidationErrorKind::Type { .. } => found.push(Violation { kind: ViolationKind::WrongType, path, field }),
         _ => found.push(Violation { kind: ViolationKind::BadValue, path, field }),
@@ -106,7 +104,8 @@ impl Violation {
             }
             ViolationKind::WrongType | ViolationKind::BadValue => {
                 let problem = problem(format!("`{name}` is {}. It must be {}.", self.quote(given), self.expectation()));
-                let choice = given.as_str().and_then(|text| closest(text, self.field.choices.iter().map(String::as_str)));
+                let choice =
+                    given.as_str().and_then(|text| closest(text, self.field.choices.iter().map(String::as_str)));
                 let remedy = choice.map_or_else(|| self.field.coerce(given.clone()), Value::from);
                 if remedy == *given {
                     return problem;

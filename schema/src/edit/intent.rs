@@ -35,8 +35,10 @@ impl<'a> Intent<'a> {
             }),
             Edit::Reorder { queue, field, from, to } => self.edit_fields(queue, field, |_, fields, path| {
                 let last = *from.max(to);
-                let items = value::get_mut(fields, path).and_then(Value::as_array_mut).filter(|items| last < items.len());
-                let items = items.ok_or_else(|| EditError::NoSuchItem { field: field.clone(), index: last.to_string() })?;
+                let items =
+                    value::get_mut(fields, path).and_then(Value::as_array_mut).filter(|items| last < items.len());
+                let items =
+                    items.ok_or_else(|| EditError::NoSuchItem { field: field.clone(), index: last.to_string() })?;
                 let item = items.remove(*from);
                 items.insert(*to, item);
                 Ok(())
@@ -50,7 +52,8 @@ impl<'a> Intent<'a> {
             Edit::Rename { queue, name } => {
                 let node = self.node(queue)?;
                 // The root's spelling can be mended, but it stays the root.
-                let parent = self.model.parent(node).filter(|_| !node.is_root() || name.eq_ignore_ascii_case(&node.name));
+                let parent =
+                    self.model.parent(node).filter(|_| !node.is_root() || name.eq_ignore_ascii_case(&node.name));
                 self.vacant(parent.ok_or(EditError::Root)?, valid_name(name)?, Some(node))?;
                 Ok(Operation::Rename { node: node.id, name: name.clone() })
             }
@@ -81,8 +84,13 @@ impl<'a> Intent<'a> {
     fn node(&self, path: &str) -> Result<&'a Node, EditError> {
         self.model.find(path).ok_or_else(|| {
             let paths = self.model.queues().map(|queue| &*queue.path);
-            let full = || self.model.queues().find(|queue| queue.path.ends_with(&format!(".{path}"))).map(|queue| &*queue.path);
-            EditError::NoSuchQueue { path: path.to_owned(), closest: closest(path, paths).or_else(full).map(str::to_owned) }
+            let full = || {
+                self.model.queues().find(|queue| queue.path.ends_with(&format!(".{path}"))).map(|queue| &*queue.path)
+            };
+            EditError::NoSuchQueue {
+                path: path.to_owned(),
+                closest: closest(path, paths).or_else(full).map(str::to_owned),
+            }
         })
     }
 
@@ -96,7 +104,9 @@ impl<'a> Intent<'a> {
 
     fn vacant(&self, parent: &Node, name: &str, but_for: Option<&Node>) -> Result<(), EditError> {
         match self.model.find(&self.model.child_path(parent, name)) {
-            Some(taken) if but_for.is_none_or(|own| own.id != taken.id) => Err(EditError::QueueExists(taken.path.to_string())),
+            Some(taken) if but_for.is_none_or(|own| own.id != taken.id) => {
+                Err(EditError::QueueExists(taken.path.to_string()))
+            }
             _ => Ok(()),
         }
     }
@@ -111,7 +121,10 @@ impl<'a> Intent<'a> {
         Ok(NewQueue {
             name: valid_name(name)?.to_owned(),
             fields: fields.as_object_mut().map(std::mem::take).unwrap_or_default(),
-            queues: queues.iter().map(|child| self.typed(&child.name, &child.fields, &child.queues)).collect::<Result<_, _>>()?,
+            queues: queues
+                .iter()
+                .map(|child| self.typed(&child.name, &child.fields, &child.queues))
+                .collect::<Result<_, _>>()?,
         })
     }
 }
@@ -126,7 +139,8 @@ fn known_field(top: Field, path: &[String]) -> Result<Field, EditError> {
     path.iter().enumerate().try_fold(top, |holder, (depth, key)| {
         holder.child(key).filter(|field| !field.structural).ok_or_else(|| {
             let known = holder.members().filter(|(_, field)| !field.structural).map(|(key, _)| key);
-            let full = |meant: &str| path[..depth].iter().map(String::as_str).chain([meant]).collect::<Vec<_>>().join(".");
+            let full =
+                |meant: &str| path[..depth].iter().map(String::as_str).chain([meant]).collect::<Vec<_>>().join(".");
             EditError::NoSuchField { field: path.join("."), closest: closest(key, known).map(full) }
         })
     })

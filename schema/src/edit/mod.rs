@@ -15,10 +15,22 @@ use crate::{Node, NodeId};
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Edit {
     /// The index after a list's last item appends.
-    Set { queue: String, field: String, value: Value },
-    Unset { queue: String, field: String },
+    Set {
+        queue: String,
+        field: String,
+        value: Value,
+    },
+    Unset {
+        queue: String,
+        field: String,
+    },
     /// Moves an item of a list.
-    Reorder { queue: String, field: String, from: usize, to: usize },
+    Reorder {
+        queue: String,
+        field: String,
+        from: usize,
+        to: usize,
+    },
     Add {
         parent: String,
         name: String,
@@ -29,9 +41,17 @@ pub enum Edit {
         queues: Vec<NewQueue>,
     },
     /// Removes a queue with all below it.
-    Remove { queue: String },
-    Rename { queue: String, name: String },
-    Move { queue: String, parent: String },
+    Remove {
+        queue: String,
+    },
+    Rename {
+        queue: String,
+        name: String,
+    },
+    Move {
+        queue: String,
+        parent: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,13 +85,27 @@ impl Edit {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     /// Make a node's fields these, touching only the ones that differ.
-    Fields { node: NodeId, fields: Value },
+    Fields {
+        node: NodeId,
+        fields: Value,
+    },
     /// The queue becomes the parent's last child.
-    Add { parent: NodeId, queue: NewQueue },
-    Remove { node: NodeId },
-    Rename { node: NodeId, name: String },
+    Add {
+        parent: NodeId,
+        queue: NewQueue,
+    },
+    Remove {
+        node: NodeId,
+    },
+    Rename {
+        node: NodeId,
+        name: String,
+    },
     /// The queue becomes the parent's last child.
-    Move { node: NodeId, parent: NodeId },
+    Move {
+        node: NodeId,
+        parent: NodeId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,7 +120,9 @@ pub enum EditError {
     NoSuchItem { field: String, index: String },
     #[error("The queue `{0}` exists already.")]
     QueueExists(String),
-    #[error("`{0}` cannot be a queue's name: a name is not empty, has no dot or comma, and neither starts nor ends with a space.")]
+    #[error(
+        "`{0}` cannot be a queue's name: a name is not empty, has no dot or comma, and neither starts nor ends with a space."
+    )]
     BadName(String),
     #[error("Only queues below the root can be removed, renamed or moved, and only to another place below the root.")]
     Root,

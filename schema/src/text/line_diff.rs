@@ -47,7 +47,8 @@ mod tests {
     #[test]
     fn a_hunk_has_numbered_lines_and_context() {
         let hunks = line_diff("a\nb\nc\nd\n", "a\nb\nc\nD\n", 1);
-        let lines: Vec<_> = hunks[0].iter().map(|line| (line.change, line.old_number, line.new_number, &*line.text)).collect();
+        let lines: Vec<_> =
+            hunks[0].iter().map(|line| (line.change, line.old_number, line.new_number, &*line.text)).collect();
         let expected = [
             (LineChange::Same, Some(3), Some(3), "c"),
             (LineChange::Removed, Some(4), None, "d"),

@@ -42,7 +42,8 @@ mod tests {
 
     #[test]
     fn splices_apply_in_text_order() {
-        let splices = vec![Splice::delete(2..4), Splice::insert(2, "x"), Splice::insert(2, "y"), Splice::replace(0..1, "A")];
+        let splices =
+            vec![Splice::delete(2..4), Splice::insert(2, "x"), Splice::insert(2, "y"), Splice::replace(0..1, "A")];
         assert_eq!(apply_splices("abcde", splices).as_deref(), Some("Abxye"));
     }
 
