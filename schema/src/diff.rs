@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Document, Model, Node, Scheduler, value};
+use crate::{Document, Edit, Model, NewQueue, Node, Scheduler, value};
+
+/// Stands as the field where only the spelling of a name changed.
+const NAME: &str = "name";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -50,6 +53,47 @@ impl std::fmt::Display for Difference {
     }
 }
 
+/// The edits that give `old` the meaning of `new`.
+pub fn edits_between(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<Edit> {
+    diff_models(scheduler, old, new).iter().filter_map(|difference| difference.as_edit(old, new)).collect()
+}
+
+impl Difference {
+    /// The same difference, seen from the new side.
+    pub(crate) fn reversed(self) -> Self {
+        let kind = match self.kind {
+            DifferenceKind::Added => DifferenceKind::Removed,
+            DifferenceKind::Removed => DifferenceKind::Added,
+            DifferenceKind::Changed => DifferenceKind::Changed,
+        };
+        Self {
+            kind,
+            before: self.after,
+            after: self.before,
+            before_text: self.after_text,
+            after_text: self.before_text,
+            ..self
+        }
+    }
+
+    /// None for a queue that comes or goes with its parent.
+    pub(crate) fn as_edit(&self, old: &Model, new: &Model) -> Option<Edit> {
+        let queue = self.queue.clone();
+        let parent_in =
+            |own: &Model, other: &Model| Some(other.counterpart(own.parent(own.find(&self.queue)?)?)?.path.to_string());
+        Some(match (self.kind, self.field.clone(), self.after.clone()) {
+            (DifferenceKind::Added, ..) => {
+                let NewQueue { name, fields, queues } = NewQueue::copy_of(new, new.find(&queue)?);
+                Edit::Add { parent: parent_in(new, old)?, name, fields, queues }
+            }
+            (DifferenceKind::Removed, ..) => parent_in(old, new).map(|_| Edit::Remove { queue })?,
+            (_, Some(field), Some(name)) if field == NAME => Edit::Rename { queue, name: value::to_text(&name) },
+            (_, field, Some(value)) => Edit::Set { queue, field: field?, value },
+            (_, field, None) => Edit::Unset { queue, field: field? },
+        })
+    }
+}
+
 /// Empty when the meaning is the same. Effects that a queue only inherits are left out.
 pub fn diff(old: &Document, new: &Document) -> Vec<Difference> {
     diff_models(new.scheduler(), old.model(), new.model())
@@ -59,8 +103,7 @@ pub fn diff_models(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<D
     let mut differences = Vec::new();
     let mut kept = vec![false; old.nodes().len()];
     for node in new.nodes() {
-        let in_place = old.nodes().get(node.id).filter(|before| before.path == node.path);
-        let Some(before) = in_place.or_else(|| old.find(&node.path)) else {
+        let Some(before) = old.counterpart(node) else {
             differences.push(difference(scheduler, DifferenceKind::Added, node, &[], None, Some(node.fields())));
             continue;
         };
@@ -71,7 +114,7 @@ pub fn diff_models(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<D
                 scheduler,
                 DifferenceKind::Changed,
                 node,
-                &["name".to_owned()],
+                &[NAME.to_owned()],
                 Some(&was),
                 Some(&is),
             ));

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use crate::{
     Diagnostic, Edit, EditError, Environment, Model, Node, Operation, Reading, Rollout, Rule, Scheduler, SchedulerKind,
-    edit::Intent,
+    edit::{for_each_operation, preview},
     limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES},
     mark_preexisting,
     text::{LineIndex, apply_splices},
@@ -25,12 +25,21 @@ impl Document {
     );
 
     pub fn parse(kind: SchedulerKind, text: impl Into<Arc<str>>) -> Self {
-        let text = text.into();
-        let reading = read_within_limits(kind.scheduler(), &text).unwrap_or_else(|excess| Reading {
+        Self::read(kind, text.into(), &Model::default())
+    }
+
+    /// Parses a later state of this text. Unchanged queues keep their validation, and compare at once.
+    pub fn reparse(&self, text: impl Into<Arc<str>>) -> Self {
+        Self::read(self.kind, text.into(), self.model())
+    }
+
+    fn read(kind: SchedulerKind, text: Arc<str>, earlier: &Model) -> Self {
+        let mut reading = read_within_limits(kind.scheduler(), &text).unwrap_or_else(|excess| Reading {
             model: Model::default(),
             problems: vec![Self::TOO_LARGE.report(excess).at(0)],
             source: None,
         });
+        reading.model.share_fields(earlier);
         Self { kind, text, reading: Arc::new(reading) }
     }
 
@@ -131,12 +140,7 @@ impl Document {
 
     /// The model that the edits would give, without touching the text.
     pub fn preview(&self, edits: &[Edit]) -> Result<Model, EditError> {
-        let mut model = self.editable_model()?.clone();
-        self.for_each_operation(&mut model, edits, |model, operation| {
-            operation.apply_to(model);
-            Ok(())
-        })?;
-        Ok(model)
+        preview(self.scheduler(), self.editable_model()?, edits)
     }
 
     /// Makes the edits in turn, changing as little of the text as it can. All are made, or none.
@@ -144,7 +148,7 @@ impl Document {
         let mut document = self.clone();
         let mut intended = self.editable_model()?.clone();
         // Edits of fields gather in `intended`, so that a run of them costs one parse.
-        self.for_each_operation(&mut intended, edits, |intended, operation| {
+        for_each_operation(self.scheduler(), &mut intended, edits, |intended, operation| {
             if matches!(operation, Operation::Fields { .. }) {
                 operation.apply_to(intended);
                 return Ok(());
@@ -163,23 +167,6 @@ impl Document {
             }
             None => Ok(self.model()),
         }
-    }
-
-    fn for_each_operation(
-        &self,
-        model: &mut Model,
-        edits: &[Edit],
-        mut carry_out: impl FnMut(&mut Model, Operation) -> Result<(), EditError>,
-    ) -> Result<(), EditError> {
-        let catalogue = self.scheduler().catalogue();
-        for edit in edits {
-            let consequences = self.scheduler().consequences(model, edit);
-            for edit in std::iter::once(edit).chain(&consequences) {
-                let operation = Intent { model, catalogue }.resolve(edit)?;
-                carry_out(model, operation)?;
-            }
-        }
-        Ok(())
     }
 
     fn write_fields(&self, intended: &Model) -> Result<Self, EditError> {
@@ -210,7 +197,7 @@ impl Document {
         }
         let refusal =
             || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
-        let edited = Self::parse(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?);
+        let edited = Self::read(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?.into(), &intended);
         let errors = |document: &Self| document.reading.problems.iter().filter(|problem| problem.blocks()).count();
         match edited.unreadable() {
             Some(problem) => Err(EditError::Unsafe(problem.message)),

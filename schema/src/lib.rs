@@ -3,13 +3,16 @@
 //! Pure: no I/O, clock or randomness, so the browser and the server give the same answers.
 //! Start at [`Document`]; what differs between schedulers is behind [`Scheduler`].
 
+pub mod acl;
 pub mod catalogue;
 mod diagnostic;
 mod diff;
 mod document;
+mod draft;
 mod edit;
 mod environment;
 pub mod limits;
+mod merge;
 mod model;
 pub mod resources;
 mod scheduler;
@@ -20,10 +23,12 @@ mod words;
 pub mod yunikorn;
 
 pub use diagnostic::{Diagnostic, Fix, Rule, Severity, mark_preexisting};
-pub use diff::{Difference, DifferenceKind, diff, diff_models};
+pub use diff::{Difference, DifferenceKind, diff, diff_models, edits_between};
 pub use document::Document;
+pub use draft::{Checkpoint, Draft};
 pub use edit::{Edit, EditError, NewQueue, Operation};
 pub use environment::{Environment, Version};
+pub use merge::{Conflict, MergeError, Side};
 pub use model::{Model, ModelBuilder, Node, NodeId, NodeKind};
 pub use resources::{Resources, Share};
 pub use scheduler::{Effective, Origin, Reading, Rollout, Scheduler, SchedulerKind, Source};

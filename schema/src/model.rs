@@ -145,6 +145,22 @@ impl Model {
         path
     }
 
+    /// The node of this model that stands for one of another model.
+    pub fn counterpart(&self, node: &Node) -> Option<&Node> {
+        self.nodes.get(node.id).filter(|own| own.path == node.path).or_else(|| self.find(&node.path))
+    }
+
+    pub(crate) fn share_fields(&mut self, other: &Self) {
+        if other.nodes.is_empty() {
+            return;
+        }
+        for node in &mut self.nodes {
+            if let Some(same) = other.counterpart(node).filter(|other| other.same_fields(node)) {
+                node.fields = same.fields.clone();
+            }
+        }
+    }
+
     pub(crate) fn set_fields(&mut self, id: NodeId, fields: Value) {
         self.nodes[id].fields = Fields::new(fields);
     }

@@ -4,18 +4,45 @@ use serde_json::{Map, Value};
 
 use super::{Edit, EditError, NewQueue, Operation};
 use crate::{
-    Model, ModelBuilder, Node, NodeId, NodeKind,
+    Model, ModelBuilder, Node, NodeId, NodeKind, Scheduler,
     catalogue::{Catalogue, Field, Shape, closest},
     value,
 };
 
-pub(crate) struct Intent<'a> {
-    pub model: &'a Model,
-    pub catalogue: &'static Catalogue,
+pub(crate) fn preview(scheduler: &dyn Scheduler, model: &Model, edits: &[Edit]) -> Result<Model, EditError> {
+    let mut model = model.clone();
+    for_each_operation(scheduler, &mut model, edits, |model, operation| {
+        operation.apply_to(model);
+        Ok(())
+    })?;
+    Ok(model)
+}
+
+/// Resolves each edit, and then its consequences, against the model as `carry_out` has left it.
+pub(crate) fn for_each_operation(
+    scheduler: &dyn Scheduler,
+    model: &mut Model,
+    edits: &[Edit],
+    mut carry_out: impl FnMut(&mut Model, Operation) -> Result<(), EditError>,
+) -> Result<(), EditError> {
+    let catalogue = scheduler.catalogue();
+    for edit in edits {
+        let consequences = scheduler.consequences(model, edit);
+        for edit in std::iter::once(edit).chain(&consequences) {
+            let operation = Intent { model, catalogue }.resolve(edit)?;
+            carry_out(model, operation)?;
+        }
+    }
+    Ok(())
+}
+
+struct Intent<'a> {
+    model: &'a Model,
+    catalogue: &'static Catalogue,
 }
 
 impl<'a> Intent<'a> {
-    pub(crate) fn resolve(&self, edit: &Edit) -> Result<Operation, EditError> {
+    fn resolve(&self, edit: &Edit) -> Result<Operation, EditError> {
         match edit {
             Edit::Set { queue, field, value: Value::Null } | Edit::Unset { queue, field } => {
                 self.edit_fields(queue, field, |top, fields, path| {

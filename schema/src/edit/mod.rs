@@ -2,11 +2,11 @@
 
 mod intent;
 
-pub(crate) use intent::Intent;
+pub(crate) use intent::{for_each_operation, preview};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Node, NodeId};
+use crate::{Model, Node, NodeId};
 
 /// `queue` is a full path, or empty for the scheduler's own settings. `field` is the scheduler's own name for it,
 /// with list items counted from 0: `resources.max.memory`, `limits.0.users`.
@@ -67,7 +67,39 @@ pub struct NewQueue {
     pub queues: Vec<NewQueue>,
 }
 
+impl NewQueue {
+    /// A queue with all below it.
+    pub fn copy_of(model: &Model, node: &Node) -> Self {
+        Self {
+            name: node.name.to_string(),
+            fields: node.fields().as_object().cloned().unwrap_or_default(),
+            queues: model.children(node).map(|child| Self::copy_of(model, child)).collect(),
+        }
+    }
+}
+
 impl Edit {
+    /// The path of the queue that is edited, or that gets a child.
+    pub fn queue(&self) -> &str {
+        match self {
+            Self::Set { queue, .. }
+            | Self::Unset { queue, .. }
+            | Self::Reorder { queue, .. }
+            | Self::Add { parent: queue, .. }
+            | Self::Remove { queue }
+            | Self::Rename { queue, .. }
+            | Self::Move { queue, .. } => queue,
+        }
+    }
+
+    /// None for an edit of the tree's structure.
+    pub fn field(&self) -> Option<&str> {
+        match self {
+            Self::Set { field, .. } | Self::Unset { field, .. } | Self::Reorder { field, .. } => Some(field),
+            _ => None,
+        }
+    }
+
     pub fn set(node: &Node, field: impl Into<String>, value: impl Into<Value>) -> Self {
         Self::Set { queue: node.path.to_string(), field: field.into(), value: value.into() }
     }
