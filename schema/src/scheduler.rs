@@ -145,7 +145,7 @@ pub trait Scheduler: Sync {
     /// A scalar as people read it: `2Ti` as "2 TiB".
     fn display(&self, node: &Node, field: &[String], value: &Value) -> Option<String>;
 
-    /// What the scheduler takes for a value as people type it, if that differs: "0.5 GB" as `512Mi`.
+    /// What the scheduler takes for a value as people type it, if that differs: "0.5 GiB" as `512Mi`.
     fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String>;
 
     /// The edits that belong with this one, such as those to the rules that name a renamed queue.

@@ -20,6 +20,15 @@ impl Splice {
     pub fn delete(range: Range<usize>) -> Self {
         Self::replace(range, "")
     }
+
+    /// The one splice that turns `old` into `new`.
+    pub fn between(old: &str, new: &str) -> Self {
+        let same = |(a, b): &(char, char)| a == b;
+        let length = |(character, _): (char, char)| character.len_utf8();
+        let start: usize = old.chars().zip(new.chars()).take_while(same).map(length).sum();
+        let kept: usize = old[start..].chars().rev().zip(new[start..].chars().rev()).take_while(same).map(length).sum();
+        Self::replace(start..old.len() - kept, &new[start..new.len() - kept])
+    }
 }
 
 /// Insertions at one place keep their order. None if the ranges overlap or do not fit the text.
