@@ -1,65 +1,124 @@
-//! Apache YuniKorn's `queues.yaml`.
+//! Apache YuniKorn's `queues.yaml`, for versions 1.5 to 1.9.
+//!
+//! Upstream files are cited by their path in `apache/yunikorn-core`.
 
+mod acl;
+mod checksum;
+mod decode;
+pub mod duration;
+mod fields;
+mod meaning;
+mod names;
+mod placement;
+pub mod properties;
+pub mod quantity;
+mod read;
+mod regexp;
+mod rules;
+mod shares;
+mod source;
+mod spelling;
+
+use std::sync::LazyLock;
+
+pub use checksum::{BUILT_IN_CONFIGURATION, checksum};
 use serde_json::Value;
+pub use shares::resources_in_effect;
 
-use crate::{catalogue::Catalogue, *};
+use crate::{
+    Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
+    catalogue::Catalogue, scheduler::catalogue_effective,
+};
+
+const V1_6: Version = Version::new(1, 6);
+const V1_9: Version = Version::new(1, 9);
+const VERSIONS: &[Version] = &[Version::new(1, 5), V1_6, Version::new(1, 7), Version::new(1, 8), V1_9];
+
+const ROOT: &str = "root";
+const DEFAULT_PARTITION: &str = "default";
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/yunikorn.json")));
 
 pub struct Yunikorn;
 
-#[allow(clippy::todo, unused_variables)]
 impl Scheduler for Yunikorn {
     fn title(&self) -> &'static str {
         "YuniKorn"
     }
+
     fn file_name(&self) -> &'static str {
         "queues.yaml"
     }
+
     fn versions(&self) -> &'static [Version] {
-        const { &[Version::new(1, 5), Version::new(1, 6), Version::new(1, 7), Version::new(1, 8), Version::new(1, 9)] }
+        VERSIONS
     }
+
     fn catalogue(&self) -> &'static Catalogue {
-        todo!()
+        &CATALOGUE
     }
+
     fn rules(&self) -> Vec<&'static Rule> {
-        todo!()
+        rules::all()
     }
+
     fn sample(&self) -> &'static str {
-        todo!()
+        include_str!("../../samples/queues.yaml")
     }
+
+    /// Whatever is not XML: to YuniKorn even an empty text is a configuration, and a harmful one.
     fn recognises(&self, text: &str) -> bool {
-        todo!()
+        let start = text.trim_start_matches('\u{feff}').trim_start();
+        !start.starts_with('<') || start.starts_with("<<")
     }
+
     fn read(&self, text: &str) -> Reading {
-        todo!()
+        read::read(text)
     }
+
     fn check(&self, model: &Model, environment: &Environment) -> Vec<Diagnostic> {
-        todo!()
+        rules::check(model, environment.version)
     }
-    fn check_transition(
-        &self,
-        base: &Model,
-        model: &Model,
-        environment: &Environment,
-        rollout: Rollout,
-    ) -> Vec<Diagnostic> {
-        todo!()
+
+    fn check_transition(&self, base: &Model, model: &Model, environment: &Environment, _: Rollout) -> Vec<Diagnostic> {
+        rules::check_transition(base, model, environment.version)
     }
+
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share> {
-        todo!()
+        shares::shares(model, environment)
     }
+
     fn meaning(&self, model: &Model, node: &Node) -> Value {
-        todo!()
+        meaning::meaning(model, node)
     }
+
     fn display(&self, node: &Node, field: &[String], value: &Value) -> Option<String> {
-        todo!()
+        spelling::display(node, field, value.as_str()?)
     }
+
     fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String> {
-        todo!()
+        spelling::respell(node, field, typed).filter(|spelt| spelt != typed)
     }
+
     fn consequences(&self, model: &Model, edit: &Edit) -> Vec<Edit> {
-        todo!()
+        placement::follow(model, edit).unwrap_or_default()
     }
+
     fn is_parent(&self, node: &Node) -> bool {
-        todo!()
+        fields::is_parent(node)
+    }
+
+    fn effective(&self, model: &Model, _: &Environment, node: &Node, field: &[String]) -> Option<Effective> {
+        match field {
+            [resources, max, resource] if resources == "resources" && max == "max" => {
+                shares::inherited_max(model, node, resource)
+            }
+            // A created queue has its template's properties and inherits none.
+            [template, ..] if template == "childtemplate" => {
+                let value = CATALOGUE.fields_of(node.kind).descend(field)?.default.clone()?;
+                Some(Effective { value, origin: Origin::Default })
+            }
+            _ => catalogue_effective(&CATALOGUE, model, node, field),
+        }
     }
 }

@@ -1,0 +1,158 @@
+//! Guarantees and maxima across the tree (`checkQueueResource` in `pkg/common/configs/configvalidator.go`).
+
+use std::{collections::BTreeMap, ops::Range};
+
+use super::{amount_of, fix_amount};
+use crate::{
+    Diagnostic, Model, Node, NodeId, Rule, Version,
+    yunikorn::fields::{Fields, amounts},
+};
+
+const GUARANTEED_OVER_MAX: Rule = Rule::error("guaranteed-over-max", "A queue's guarantee is above its own maximum.");
+const MAX_OVER_PARENT: Rule = Rule::error("max-over-parent", "A queue's maximum is above that of an ancestor.");
+const CHILDREN_OVER_GUARANTEED: Rule = Rule::error(
+    "children-over-guaranteed",
+    "The children's guarantees add up to more than their parent's. A child without one counts with its own children's.",
+);
+const CHILDREN_OVER_MAX: Rule =
+    Rule::error("children-over-max", "The guarantees below a queue add up to more than its maximum.");
+
+pub(super) const RULES: &[&Rule] =
+    &[&GUARANTEED_OVER_MAX, &MAX_OVER_PARENT, &CHILDREN_OVER_GUARANTEED, &CHILDREN_OVER_MAX];
+
+const GUARANTEED: &str = "resources.guaranteed";
+const MAX: &str = "resources.max";
+
+type Amount<'a> = (&'a str, i64);
+
+/// Every queue's amounts, parsed once into one list.
+struct Tree<'a> {
+    model: &'a Model,
+    amounts: Vec<Amount<'a>>,
+    guaranteed: Vec<Range<usize>>,
+    max: Vec<Range<usize>>,
+}
+
+pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
+    let mut tree = Tree::new(model);
+    for queue in model.queues() {
+        tree.check_own(queue, found);
+    }
+    tree.check_sums(found);
+}
+
+impl<'a> Tree<'a> {
+    fn new(model: &'a Model) -> Self {
+        let mut tree = Self { model, amounts: Vec::new(), guaranteed: Vec::new(), max: Vec::new() };
+        for node in model.nodes() {
+            // Resources on the root are at fault already.
+            let resources = Some(node.at("resources")).filter(|_| node.depth > 1);
+            let [guaranteed, max] =
+                ["guaranteed", "max"].map(|key| tree.store(resources.into_iter().flat_map(|all| amounts(all.at(key)))));
+            tree.guaranteed.push(guaranteed);
+            tree.max.push(max);
+        }
+        tree
+    }
+
+    /// Sorted by resource.
+    fn store(&mut self, amounts: impl Iterator<Item = Amount<'a>>) -> Range<usize> {
+        let start = self.amounts.len();
+        self.amounts.extend(amounts);
+        self.amounts[start..].sort_unstable();
+        start..self.amounts.len()
+    }
+
+    fn get(&self, range: &Range<usize>, resource: &str) -> Option<i64> {
+        let amounts = &self.amounts[range.clone()];
+        amounts.binary_search_by_key(&resource, |(name, _)| name).ok().map(|index| amounts[index].1)
+    }
+
+    /// The nearest of these queues with the least maximum.
+    fn tightest(&self, queues: impl Iterator<Item = &'a Node>, resource: &str) -> Option<(&'a Node, i64)> {
+        queues.filter_map(|queue| Some((queue, self.get(&self.max[queue.id], resource)?))).min_by_key(|(_, max)| *max)
+    }
+
+    fn check_own(&self, queue: &'a Node, found: &mut Vec<Diagnostic>) {
+        let name = &queue.name;
+        for &(resource, max) in &self.amounts[self.max[queue.id].clone()] {
+            if let Some(guaranteed) = self.get(&self.guaranteed[queue.id], resource).filter(|&amount| amount > max) {
+                let [has, allowed] = [guaranteed, max].map(|amount| amount_of(resource, amount));
+                let problem =
+                    GUARANTEED_OVER_MAX.on(queue, format!("{name} is guaranteed {has}, but its max is {allowed}."));
+                let problem = problem.field(format!("{GUARANTEED}.{resource}"));
+                let problem = fix_amount(problem, "Raise the max", queue, MAX, resource, guaranteed);
+                found.push(fix_amount(problem, "Lower the guarantee", queue, GUARANTEED, resource, max));
+            }
+            let bound = self.tightest(self.model.ancestors(queue), resource).filter(|&(_, bound)| max > bound);
+            if let Some((ancestor, bound)) = bound {
+                let [has, allowed] = [max, bound].map(|amount| amount_of(resource, amount));
+                let message =
+                    format!("The max of {name} is {has}, but {} above it allows only {allowed}.", ancestor.name);
+                let problem = MAX_OVER_PARENT.on(queue, message).field(format!("{MAX}.{resource}"));
+                let mut problem = fix_amount(problem, &format!("Lower {name}"), queue, MAX, resource, bound);
+                let others = self.model.ancestors(queue).filter(|other| other.id != ancestor.id);
+                if self.tightest(others, resource).is_none_or(|(_, bound)| bound >= max) {
+                    problem = fix_amount(problem, &format!("Raise {}", ancestor.name), ancestor, MAX, resource, max);
+                }
+                found.push(problem);
+            }
+        }
+    }
+
+    fn check_sums(&mut self, found: &mut Vec<Diagnostic>) {
+        let model = self.model;
+        // What each queue counts for in its parent's sum: its guarantee, or without one its children's sum.
+        let mut counted = self.guaranteed.clone();
+        // One maximum can be broken at many levels below it. The largest sum stands for them all.
+        let mut over_max: BTreeMap<(NodeId, &str), (i64, NodeId, i64)> = BTreeMap::new();
+        let mut parts: Vec<Amount<'a>> = Vec::new();
+        for queue in model.queues().rev().filter(|queue| !queue.children.is_empty()) {
+            parts.clear();
+            parts.extend(queue.children.iter().flat_map(|&child| &self.amounts[counted[child].clone()]));
+            parts.sort_unstable_by_key(|(resource, _)| *resource);
+            let sums = parts.chunk_by(|a, b| a.0 == b.0);
+            let sums =
+                self.store(sums.map(|run| (run[0].0, run.iter().fold(0, |sum, part| part.1.saturating_add(sum)))));
+            for &(resource, sum) in &self.amounts[sums.clone()] {
+                if let Some(own) = self.get(&self.guaranteed[queue.id], resource).filter(|&own| sum > own) {
+                    found.push(self.over_guaranteed(queue, resource, sum, own));
+                }
+                let path = std::iter::once(queue).chain(model.ancestors(queue));
+                if let Some((owner, max)) = self.tightest(path, resource).filter(|&(_, max)| sum > max) {
+                    let worst = over_max.entry((owner.id, resource)).or_default();
+                    *worst = if sum >= worst.0 { (sum, queue.id, max) } else { *worst };
+                }
+            }
+            if self.amounts[counted[queue.id].clone()].iter().all(|(_, amount)| *amount == 0) {
+                counted[queue.id] = sums;
+            }
+        }
+        for ((owner, resource), (sum, parent, max)) in over_max {
+            let (owner, [has, allowed]) = (&model[owner], [sum, max].map(|amount| amount_of(resource, amount)));
+            let message = format!(
+                "The children of {} would be guaranteed {has}, but the max of {} is {allowed}.",
+                model[parent].name, owner.name
+            );
+            let problem = CHILDREN_OVER_MAX.on(owner, message).field(format!("{MAX}.{resource}"));
+            found.push(fix_amount(problem, &format!("Raise the max of {}", owner.name), owner, MAX, resource, sum));
+        }
+    }
+
+    fn over_guaranteed(&self, queue: &Node, resource: &str, sum: i64, own: i64) -> Diagnostic {
+        let (name, [wanted, has]) = (&queue.name, [sum, own].map(|amount| amount_of(resource, amount)));
+        let message = format!("The children of {name} would be guaranteed {wanted}, but {name} itself only {has}.");
+        let problem = CHILDREN_OVER_GUARANTEED.on(queue, message).field(format!("{GUARANTEED}.{resource}"));
+        let problem = fix_amount(problem, &format!("Raise {name}"), queue, GUARANTEED, resource, sum);
+        let shares = self
+            .model
+            .children(queue)
+            .filter_map(|child| Some((child, self.get(&self.guaranteed[child.id], resource)?)));
+        match shares.max_by_key(|(_, amount)| *amount).filter(|(_, amount)| *amount > sum - own && sum < i64::MAX) {
+            Some((child, amount)) => {
+                fix_amount(problem, &format!("Lower {}", child.name), child, GUARANTEED, resource, amount - (sum - own))
+            }
+            None => problem,
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Tests of the crate through its public interface: documents in, problems and edited text out.
+
+mod corpus;
+mod properties;
+mod random_edits;
+mod support;
+mod yunikorn_verdicts;
