@@ -111,6 +111,19 @@ impl Document {
         self.reading.source.as_ref()?.locate(&self.text, node, &path.unwrap_or_default())
     }
 
+    /// The node that a line belongs to: the last one that starts, or has a field start, on or before it.
+    pub fn node_at_line(&self, line: usize) -> Option<&Node> {
+        let source = self.reading.source.as_ref()?;
+        let end = self.text.match_indices('\n').nth(line.saturating_sub(1)).map_or(self.text.len(), |(at, _)| at);
+        let last_start = |node: &Node| {
+            let keys = node.fields().as_object().into_iter().flat_map(|fields| fields.keys().map(std::slice::from_ref));
+            let starts = keys.chain([&[][..]]).filter_map(|path| Some(source.locate(&self.text, node, path)?.start));
+            starts.filter(|&start| start <= end).max()
+        };
+        let candidates = self.model().nodes().iter().filter_map(|node| Some((last_start(node)?, node)));
+        candidates.max_by_key(|(start, _)| *start).map(|(_, node)| node)
+    }
+
     fn placed(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         self.place(&mut diagnostics);
         diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.offset));

@@ -6,6 +6,7 @@
 mod account;
 mod change;
 mod cluster;
+mod draft;
 mod health;
 mod history;
 
@@ -14,7 +15,7 @@ use std::{fmt, num::ParseIntError, str::FromStr};
 pub use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::{account::*, change::*, cluster::*, health::*, history::*};
+pub use self::{account::*, change::*, cluster::*, draft::*, health::*, history::*};
 use crate::Diagnostic;
 
 /// Any value will do: another site's page cannot set a header on a request to the console.
