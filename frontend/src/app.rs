@@ -1,0 +1,105 @@
+//! The routes, and the gate that asks who is there.
+
+use leptos::prelude::*;
+use leptos_router::{
+    components::{Outlet, ParentRoute, Redirect, Route, Router, Routes},
+    hooks::use_params_map,
+    path,
+};
+use queuewright_schema::wire::{ClusterList, User};
+use std::sync::Arc;
+
+use crate::{
+    components::TopBar,
+    links,
+    pages::*,
+    query::Query,
+    session::{self, CurrentCluster, Session},
+    ui::{Empty, Page, Toasts, icons, provide_clock},
+};
+
+#[component]
+pub fn App() -> impl IntoView {
+    provide_clock();
+    view! {
+        <Router>
+            <Routes fallback=|| ()>
+                <Route path=path!("/welcome") view=WelcomePage />
+                <ParentRoute path=path!("") view=Gate>
+                    <Route path=path!("") view=OverviewPage />
+                    <Route path=path!("add-cluster") view=AddClusterPage />
+                    <Route path=path!("account") view=AccountPage />
+                    <Route path=path!("users") view=UsersPage />
+                    <Route path=path!("audit") view=AuditPage />
+                    <ParentRoute path=path!("clusters/:cluster") view=Outlet>
+                        <Route path=path!("") view=|| view! { <Redirect path="queues" /> } />
+                        <Route path=path!("queues") view=|| per_cluster(QueuesPage) />
+                        <Route path=path!("changes") view=|| per_cluster(ChangesPage) />
+                        <Route path=path!("changes/:id") view=|| per_cluster(ChangePage) />
+                        <Route path=path!("history") view=|| per_cluster(HistoryPage) />
+                        <Route path=path!("history/:id") view=|| per_cluster(RevisionPage) />
+                        <Route path=path!("health") view=|| per_cluster(HealthPage) />
+                        <Route path=path!("drift") view=|| per_cluster(DriftPage) />
+                        <Route path=path!("settings") view=|| per_cluster(SettingsPage) />
+                    </ParentRoute>
+                    <Route path=path!("*rest") view=|| not_found("There is no page at this address.") />
+                </ParentRoute>
+            </Routes>
+        </Router>
+        <Toasts />
+    }
+}
+
+/// Shows the sign-in form in place of the page, so that the address survives signing in.
+#[component]
+fn Gate() -> impl IntoView {
+    let session = Memo::new(|_| session::current());
+    move || match session.get() {
+        Session::Unknown => {
+            let me = Query::<User>::once(|| "/session".to_owned());
+            Effect::new(move |_| me.get().map(|user| session::sign_in(User::clone(&user))));
+            view! { <main>{me.show(|_| ())}</main> }.into_any()
+        }
+        Session::SignedOut { expired } => view! { <SignInPage expired /> }.into_any(),
+        Session::SignedIn(user) => {
+            provide_context(user);
+            provide_context(Query::<ClusterList>::watched(|| "/clusters".to_owned()));
+            view! {
+                <a class="skip-link" href="#content" rel="external">"Skip to content"</a>
+                <TopBar />
+                <main id="content">
+                    <Outlet />
+                </main>
+            }
+            .into_any()
+        }
+    }
+}
+
+/// Builds a page afresh for each cluster and id in the address.
+fn per_cluster<V: IntoView + 'static>(page: fn() -> V) -> impl IntoView {
+    let parameters = use_params_map();
+    let address = Memo::new(move |_| parameters.with(|all| (all.get("cluster").unwrap_or_default(), all.get("id"))));
+    session::clusters().show_once(move |list| {
+        let find =
+            move || list.get().items.iter().find(|cluster| cluster.name == address.get().0).cloned().map(Arc::new);
+        let known = Memo::new(move |_| find().map(|_| address.get()));
+        move || {
+            let (Some(_), Some(first)) = (known.get(), untrack(find)) else {
+                return not_found("There is no cluster of this name.").into_any();
+            };
+            provide_context(CurrentCluster(Memo::new(move |_| find().unwrap_or_else(|| first.clone()))));
+            untrack(page).into_any()
+        }
+    })
+}
+
+fn not_found(text: &'static str) -> impl IntoView {
+    view! {
+        <Page title="Not found">
+            <Empty icon=icons::LuSearchX title="Nothing here" text>
+                <a class="button" href=links::OVERVIEW>"Go to the overview"</a>
+            </Empty>
+        </Page>
+    }
+}

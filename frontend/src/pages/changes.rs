@@ -1,0 +1,45 @@
+//! A cluster's changes.
+
+use leptos::prelude::*;
+use queuewright_schema::wire::ChangeSummary;
+
+use crate::{
+    api,
+    components::ChangeTable,
+    links::{self, Parameter},
+    query::paged,
+    session,
+    ui::{Empty, Icon, Page, Tabs, icons, options},
+};
+
+#[component]
+pub fn ChangesPage() -> impl IntoView {
+    let (name, parameter) = (session::cluster_name(), Parameter::new("show"));
+    let filter = parameter.or("open");
+    let propose = move || view! { <a class="button primary" href=links::queues(&name.read_value())><Icon icon=icons::LuPencil />"Edit queues"</a> };
+    let list = move || {
+        let path = api::of_cluster(&name.read_value(), &format!("/changes?filter={}", links::encode(&filter.get())));
+        paged(
+            move || path.clone(),
+            |changes: &[ChangeSummary]| {
+                match changes {
+            [] => view! { <Empty icon=icons::LuInbox title="No changes here" text="A change starts as edits to the queue tree, submitted for review." /> }.into_any(),
+            changes => view! { <ChangeTable changes=changes.to_vec() /> }.into_any(),
+        }
+            },
+        )
+    };
+    view! {
+        <Page title="Changes" actions=propose>
+            <div class="card">
+                <Tabs
+                    label="Changes to show"
+                    tabs=options(&[("open", "Open"), ("waiting_for_me", "Waiting for me"), ("closed", "Closed"), ("all", "All")])
+                    selected=filter
+                    on_select=move |chosen| parameter.set(Some(chosen))
+                />
+                {list}
+            </div>
+        </Page>
+    }
+}

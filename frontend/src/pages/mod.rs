@@ -1,0 +1,40 @@
+//! One module for each page. A page fetches its data and arranges components.
+
+mod account;
+mod add_cluster;
+mod audit;
+mod change;
+mod changes;
+mod drift;
+mod health;
+mod history;
+mod overview;
+mod queues;
+mod revision;
+mod settings;
+mod sign_in;
+mod users;
+
+use leptos::prelude::*;
+
+pub use self::{
+    account::AccountPage,
+    add_cluster::AddClusterPage,
+    audit::AuditPage,
+    change::ChangePage,
+    changes::ChangesPage,
+    drift::DriftPage,
+    health::HealthPage,
+    history::HistoryPage,
+    overview::OverviewPage,
+    queues::QueuesPage,
+    revision::RevisionPage,
+    settings::SettingsPage,
+    sign_in::{SignInPage, WelcomePage},
+    users::UsersPage,
+};
+
+/// The change or revision in the address. One that is no number becomes 0, which the server does not know.
+fn id_in_address() -> i64 {
+    leptos_router::hooks::use_params_map().read_untracked().get("id").and_then(|id| id.parse().ok()).unwrap_or(0)
+}

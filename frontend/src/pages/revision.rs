@@ -1,0 +1,92 @@
+//! One revision, compared with any other.
+
+use leptos::prelude::*;
+use queuewright_schema::{
+    Document, diff,
+    wire::{self, Revision, RevisionId, RevisionText},
+};
+
+use super::history::outcome;
+use crate::{
+    api, browser,
+    components::{Differences, text_diff},
+    links::{self, Parameter},
+    query::Query,
+    session,
+    ui::{Ago, Badge, Button, Card, Icon, Select, Tone, announce_page, icons},
+};
+
+#[component]
+pub fn RevisionPage() -> impl IntoView {
+    let id = super::id_in_address();
+    announce_page(&format!("Revision {id}"));
+    view! { <div class="page">{fetch(RevisionId(id)).show(|revision| content(revision.clone()))}</div> }
+}
+
+fn fetch(revision: RevisionId) -> Query<RevisionText> {
+    let name = session::cluster_name();
+    Query::once(move || api::of_cluster(&name.read_value(), &format!("/revisions/{revision}")))
+}
+
+fn content(RevisionText { revision, text }: RevisionText) -> impl IntoView {
+    let (name, kind, parameter) =
+        (session::cluster_name(), session::cluster().get_untracked().scheduler, Parameter::new("against"));
+    let (id, parent, file_name) = (revision.revision, revision.parent, kind.scheduler().file_name());
+    let against = Memo::new(move |_| parameter.get().and_then(|other| other.parse().ok()).or(parent));
+    let all = Query::<wire::Page<Revision>>::once(move || api::of_cluster(&name.read_value(), "/revisions?limit=500"));
+    let choices = Signal::derive(move || {
+        let page = all.get();
+        let others = page.iter().flat_map(|page| &page.items).filter(|other| other.revision != id);
+        let choices =
+            others.map(|other| (other.revision.to_string(), format!("Against {}: {}", other.revision, other.title)));
+        parent.is_none().then(|| (String::new(), "Compare with…".to_owned())).into_iter().chain(choices).collect()
+    });
+    let document = StoredValue::new(Document::parse(kind, text));
+    let comparison = move || {
+        match against.get() {
+        None => view! { <Card title=file_name flush=true>{text_diff("", document.read_value().text())}</Card> }.into_any(),
+        Some(other) => fetch(other)
+            .show(move |other| {
+                let (old, new) = (Document::parse(kind, other.text.as_str()), document.get_value());
+                let (differences, lines) = (diff(&old, &new), text_diff(old.text(), new.text()));
+                view! {
+                    <Card title=format!("From revision {} to {id}", other.revision.revision) flush=true><Differences differences /></Card>
+                    <Card title=file_name flush=true>{lines}</Card>
+                }
+            })
+            .into_any(),
+    }
+    };
+    let people = [("by", revision.author.clone().unwrap_or_default()), ("approved by", revision.approvers.join(", "))];
+    let people = people
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(part, names)| format!(" · {part} {names}"))
+        .collect::<String>();
+    view! {
+        <header class="page-head">
+            <div>
+                <h1 tabindex="-1">{format!("Revision {id}: {}", revision.title)}</h1>
+                <p class="row muted">
+                    {revision.live.then(|| view! { <Badge tone=Tone::Success>"Live"</Badge> })}
+                    {outcome(&revision)}
+                    <span><Ago time=revision.created_at />{people}</span>
+                    {revision.change.map(|change| view! { <a href=links::change(&name.read_value(), change)>{format!("Change #{change}")}</a> })}
+                </p>
+            </div>
+            <div class="row">
+                <Select
+                    label="Compare with"
+                    options=choices
+                    value=Signal::derive(move || against.get().map(|other| other.to_string()).unwrap_or_default())
+                    on_select=move |other| parameter.set(Some(other))
+                />
+                <Button icon=icons::LuDownload on_press=move || browser::download(file_name, document.read_value().text())>"Download"</Button>
+                {(!revision.live).then(|| view! {
+                    <a class="button" href=links::propose_revision(&name.read_value(), id)><Icon icon=icons::LuRotateCcw />"Propose again"</a>
+                })}
+            </div>
+        </header>
+        {comparison}
+    }
+}
