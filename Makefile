@@ -1,0 +1,48 @@
+# `make run` starts the console. `make test` and `make test-real` are what CI runs.
+
+export PATH := $(PATH):$(HOME)/.cargo/bin
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+PLAYWRIGHT := npx playwright test --config e2e
+SCRIPTS := .ci/run $(wildcard scripts/*.sh e2e/*.sh e2e/rig/*.sh)
+
+.PHONY: run build test lint test-real demo format tools test-tools rig
+
+run: build
+	$(TARGET)/release/queuewright serve
+
+build: tools
+	cargo build --release --locked
+
+test: lint
+	cargo test --locked -p queuewright-schema -p queuewright
+	$(PLAYWRIGHT) --project local
+
+lint: test-tools
+	cargo fmt --all --check
+	cargo clippy --locked -p queuewright-schema -p queuewright --all-targets -- -D warnings
+	cargo clippy --locked -p queuewright-schema -p queuewright-frontend --all-targets --target wasm32-unknown-unknown -- -D warnings
+	npm run --silent lint
+	shellcheck --external-sources $(SCRIPTS)
+
+test-real: test-tools rig
+	cargo test --locked -p queuewright-schema -p queuewright --no-run
+	e2e/rig/isolated.sh cargo test --offline -p queuewright-schema -p queuewright --tests -- --ignored --test-threads 1
+	e2e/rig/isolated.sh $(PLAYWRIGHT) --project real
+
+demo: build rig
+	scripts/install.sh demo
+	e2e/demo.sh $(TARGET)/release/queuewright
+
+format: test-tools
+	cargo fmt --all
+	npm run --silent format
+
+tools:
+	@scripts/install.sh build
+
+test-tools: tools
+	@scripts/install.sh test
+
+rig:
+	@scripts/install.sh rig
+	for install in e2e/rig/install-*.sh; do $$install || exit; done

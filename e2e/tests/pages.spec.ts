@@ -1,0 +1,57 @@
+import { expect, expectAccessible, makeLive, test } from "../support/fixtures.ts";
+import { FILE_CLUSTER, raiseEtl } from "../support/queues.ts";
+
+test.beforeEach(({ app }) => app.start(FILE_CLUSTER));
+
+const PAGES = {
+  "/": "Overview",
+  "/add-cluster": "Add a cluster",
+  "/account": "Password and tokens",
+  "/users": "Users",
+  "/audit": "Audit log",
+  "/clusters/staging/changes?show=all": "Changes",
+  "/clusters/staging/history": "History",
+  "/clusters/staging/history/2": "Revision 2: Raise ETL",
+  "/clusters/staging/health": "Health",
+  "/clusters/staging/settings": "Settings",
+  "/clusters/nowhere/queues": "Not found",
+};
+
+test("every page opens by its address, and is accessible in both themes", async ({ app, visit }) => {
+  test.slow();
+  await makeLive(app, await app.propose("staging", "Raise ETL", [raiseEtl("80Gi")]));
+  const page = await visit("admin", "/");
+  for (const [path, name] of Object.entries(PAGES)) {
+    await page.goto(path);
+    await expect(page.getByRole("heading", { level: 1, name })).toBeVisible();
+    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+    await expectAccessible(page);
+  }
+});
+
+test("the chosen theme outlives a reload", async ({ visit }) => {
+  const page = await visit("viewer", "/");
+  await page.getByRole("button", { name: "Menu of viewer" }).click();
+  await page.getByRole("menuitemradio", { name: "Dark" }).click();
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});
+
+test("the entry for a plain file adds a cluster without a restart", async ({ app, visit }) => {
+  const page = await visit("admin", "/add-cluster");
+  await page.getByRole("tab", { name: "A plain file" }).click();
+  const entry = await page.getByRole("group", { name: "Entry for queuewright.toml" }).innerText();
+  app.write("queuewright.toml", entry.replace("staging", "second").replace("/etc/queues", app.folder));
+  await page.getByRole("link", { name: "Overview" }).click();
+  await expect(page.getByRole("region", { name: "second" })).toContainText("Revision 1", { timeout: 30_000 });
+});
+
+test("a page says when the server is gone, and recovers by itself", async ({ app, visit }) => {
+  const page = await visit("viewer", "/");
+  await expect(page.getByRole("region", { name: "staging" })).toBeVisible();
+  await app.stop();
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(page.getByText("Could not load")).toBeVisible();
+  await app.start();
+  await expect(page.getByRole("row", { name: /Imported/ })).toBeVisible();
+});
