@@ -1,1 +1,5 @@
-fn main() {}
+//! The `queuewright` program.
+
+fn main() -> std::process::ExitCode {
+    queuewright::cli::main()
+}

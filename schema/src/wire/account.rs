@@ -135,6 +135,7 @@ pub struct UserUpdate {
     pub role: Option<Role>,
     pub disabled: Option<bool>,
     /// By cluster name; null takes the role away, and other clusters keep theirs.
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub cluster_roles: BTreeMap<String, Option<Role>>,
 }
 

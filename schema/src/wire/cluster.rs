@@ -16,7 +16,7 @@ pub struct ClusterList {
     pub config_file: Option<String>,
 }
 
-/// `GET /clusters/{name}`
+/// `GET /clusters/{name}`. `POST /clusters/{name}/refresh` (editor) asks for a poll now.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Cluster {
@@ -103,7 +103,9 @@ pub struct LiveRevision {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Usage {
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub capacity: Resources,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub used: Resources,
     pub nodes: u32,
     pub applications: u32,
@@ -149,7 +151,7 @@ pub struct LiveQueues {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct LiveQueue {
-    /// As the scheduler spells it, which for YuniKorn is lower case.
+    /// Spelt as the path of its node in the model.
     pub path: String,
     /// For a scheduler with several trees.
     pub partition: Option<String>,
@@ -158,9 +160,13 @@ pub struct LiveQueue {
     pub leaf: bool,
     /// Made by a placement rule, not by the configuration.
     pub dynamic: bool,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub guaranteed: Resources,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub max: Resources,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub used: Resources,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, i64>))]
     pub pending: Resources,
     pub applications: u32,
 }

@@ -72,7 +72,7 @@ pub(super) fn passed_down<'a>(key: &str, value: &'a str) -> &'a str {
     }
 }
 
-pub(super) fn quota_delay_key(version: Version) -> &'static str {
+pub fn quota_delay_key(version: Version) -> &'static str {
     if version < V1_9 { "preemption.quota.delay" } else { "quota.preemption.delay" }
 }
 

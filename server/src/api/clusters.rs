@@ -1,0 +1,141 @@
+//! Clusters, their revisions and their drift. Nothing here waits for a scheduler.
+
+use std::sync::Arc;
+
+use axum::{extract::State, http::StatusCode};
+use queuewright_schema::{SchedulerKind, wire::*};
+use serde_json::Value;
+
+use super::{
+    App,
+    extract::{Json, OnCluster, Paging, Path, Query},
+};
+use crate::{
+    accounts::Actor,
+    error::{Error, Result},
+    store::{audit, bundles, revisions},
+    workflow::{drift, live_revision, views},
+};
+
+/// A scheduler's JSON Schema, such as `yunikorn.json`
+#[utoipa::path(get, path = "/schemas/{file}", tag = "clusters", security(()), responses((status = OK, body = Object)))]
+pub async fn get_schema(Path(file): Path<String>) -> Result<Json<Value>> {
+    let kind: SchedulerKind = file.trim_end_matches(".json").parse().map_err(Error::not_found)?;
+    Ok(Json(serde_json::from_str(kind.scheduler().catalogue().json()).map_err(anyhow::Error::from)?))
+}
+
+/// List the clusters
+#[utoipa::path(get, path = "/clusters", tag = "clusters", responses((status = OK, body = ClusterList)))]
+pub async fn list_clusters(State(console): App, actor: Actor) -> Result<Json<ClusterList>> {
+    let mut view = console.db.read().await?;
+    let mut items = Vec::new();
+    for cluster in console.clusters() {
+        items.push(views::cluster(&mut view, &cluster, &actor).await?);
+    }
+    let notice = console.config_problem().map(|problem| Notice {
+        level: NoticeLevel::Error,
+        message: format!("The last edit of queuewright.toml is not in force: {problem}."),
+    });
+    let config_file = (actor.user.role == Role::Admin).then(|| console.config_file.display().to_string());
+    Ok(Json(ClusterList { items, notices: notice.into_iter().collect(), config_file }))
+}
+
+/// Show a cluster
+#[utoipa::path(get, path = "/clusters/{name}", tag = "clusters", responses((status = OK, body = Cluster)))]
+pub async fn get_cluster(State(console): App, OnCluster(cluster, actor): OnCluster) -> Result<Json<Cluster>> {
+    views::cluster(&mut *console.db.read().await?, &cluster, &actor).await.map(Json)
+}
+
+/// The live revision's text
+#[utoipa::path(get, path = "/clusters/{name}/config", tag = "clusters", responses((status = OK, body = Config)))]
+pub async fn get_config(State(console): App, OnCluster(cluster, _): OnCluster) -> Result<Json<Config>> {
+    let mut view = console.db.read().await?;
+    let live = live_revision(&mut view, &cluster).await?;
+    Ok(Json(Config { revision: live.number, text: bundles::queues_text(&mut view, &live.bundle).await? }))
+}
+
+/// The running scheduler's queues, as of the last poll
+#[utoipa::path(get, path = "/clusters/{name}/queues", tag = "clusters", responses((status = OK, body = LiveQueues)))]
+pub async fn list_live_queues(OnCluster(cluster, _): OnCluster) -> Json<Arc<LiveQueues>> {
+    Json(cluster.queues.read().unwrap().clone())
+}
+
+/// Ask for a poll now
+#[utoipa::path(post, path = "/clusters/{name}/refresh", tag = "clusters", responses((status = NO_CONTENT)))]
+pub async fn refresh_cluster(OnCluster(cluster, actor): OnCluster) -> Result<StatusCode> {
+    actor.require_on(&cluster.name, Role::Editor)?;
+    cluster.poll_now.notify_one();
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List what was imported, applied or adopted
+#[utoipa::path(
+    get, path = "/clusters/{name}/revisions", tag = "clusters",
+    params(Paging), responses((status = OK, body = Page<Revision>))
+)]
+pub async fn list_revisions(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Revision>>> {
+    Ok(Json(revisions::list(&mut *console.db.read().await?, cluster.id, paging.window()).await?))
+}
+
+/// Show a revision with its text
+#[utoipa::path(get, path = "/clusters/{name}/revisions/{revision}", tag = "clusters", responses((status = OK, body = RevisionText)))]
+pub async fn get_revision(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+    Path((_, number)): Path<(String, RevisionId)>,
+) -> Result<Json<RevisionText>> {
+    let db = &mut *console.db.read().await?;
+    let found = revisions::get(db, cluster.id, number).await?.zip(revisions::bundle(db, cluster.id, number).await?);
+    let (revision, bundle) =
+        found.ok_or_else(|| Error::not_found(format!("{} has no revision {number}.", cluster.name)))?;
+    Ok(Json(RevisionText { revision, text: bundles::queues_text(db, &bundle).await? }))
+}
+
+/// Read a cluster's part of the audit log
+#[utoipa::path(
+    get, path = "/clusters/{name}/audit", tag = "clusters",
+    params(Paging), responses((status = OK, body = Page<AuditEntry>))
+)]
+pub async fn list_cluster_audit(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<AuditEntry>>> {
+    Ok(Json(audit::list(&mut *console.db.read().await?, Some(cluster.id), paging.window()).await?))
+}
+
+/// How the cluster differs from its live revision
+#[utoipa::path(get, path = "/clusters/{name}/drift", tag = "clusters", responses((status = OK, body = Drift)))]
+pub async fn get_drift(State(console): App, OnCluster(cluster, _): OnCluster) -> Result<Json<Drift>> {
+    drift::show(&console, &cluster).await.map(Json)
+}
+
+/// Make an outside edit the live revision
+#[utoipa::path(
+    post, path = "/clusters/{name}/drift/adopt", tag = "clusters",
+    request_body = DriftDecision, responses((status = CREATED, body = Revision))
+)]
+pub async fn adopt_drift(
+    State(console): App,
+    OnCluster(cluster, actor): OnCluster,
+    Json(decision): Json<DriftDecision>,
+) -> Result<(StatusCode, Json<Revision>)> {
+    Ok((StatusCode::CREATED, Json(drift::adopt(&console, &cluster, &actor, decision).await?)))
+}
+
+/// Write the live revision over an outside edit
+#[utoipa::path(
+    post, path = "/clusters/{name}/drift/revert", tag = "clusters",
+    request_body = DriftDecision, responses((status = CREATED, body = ChangeStatus))
+)]
+pub async fn revert_drift(
+    State(console): App,
+    OnCluster(cluster, actor): OnCluster,
+    Json(decision): Json<DriftDecision>,
+) -> Result<(StatusCode, Json<ChangeStatus>)> {
+    Ok((StatusCode::CREATED, Json(drift::revert(&console, &cluster, &actor, decision).await?)))
+}

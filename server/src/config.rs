@@ -1,0 +1,93 @@
+//! `queuewright.toml`: the only source of addresses, paths, commands and credentials.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use queuewright_schema::{SchedulerKind, Version, wire::Policy};
+use reqwest::Url;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// Where people reach the console, if that is not where it listens.
+    pub public_url: Option<String>,
+    #[serde(default)]
+    pub clusters: BTreeMap<String, ClusterEntry>,
+}
+
+/// One `[clusters.NAME]`. Each connector takes the keys that it needs.
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ClusterEntry {
+    pub scheduler: SchedulerKind,
+    /// Used where the scheduler does not tell.
+    pub version: Option<Version>,
+    approvals: Option<u8>,
+    #[serde(default)]
+    authors_may_approve: bool,
+    #[serde(default)]
+    observe_only: bool,
+    apply_timeout_seconds: Option<std::num::NonZeroU16>,
+
+    pub file: Option<PathBuf>,
+    pub reload: Option<String>,
+
+    pub url: Option<String>,
+    pub namespace: Option<String>,
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+    pub policy_group: Option<String>,
+}
+
+impl ClusterEntry {
+    pub fn policy(&self) -> Policy {
+        Policy {
+            approvals: self.approvals.unwrap_or(1).into(),
+            authors_may_approve: self.authors_may_approve,
+            observe_only: self.observe_only,
+        }
+    }
+
+    /// How long one step of an apply may take, where the entry says.
+    pub fn apply_timeout(&self) -> Option<Duration> {
+        self.apply_timeout_seconds.map(|seconds| Duration::from_secs(seconds.get().into()))
+    }
+}
+
+impl Config {
+    /// Relative paths are taken from `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
+        // The parser's own report quotes the line, which may hold a secret and is shown in the browser.
+        let mut config: Self = toml::from_str(text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            anyhow::anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
+        })?;
+        if let Some(url) = &config.public_url {
+            parse_url(url).context("public_url")?;
+        }
+        for (name, entry) in &mut config.clusters {
+            let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+            ensure!(
+                plain && name.len() <= 64 && name.starts_with(|c: char| c.is_ascii_alphanumeric()),
+                "`{name}` cannot be a cluster's name: use up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit"
+            );
+            for path in [&mut entry.file, &mut entry.kubeconfig].into_iter().flatten() {
+                *path = folder.join(&path);
+            }
+        }
+        Ok(config)
+    }
+}
+
+/// Addresses are shown and stored, so they must not hold credentials.
+pub fn parse_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.context("an address begins with http:// or https:// and a host")?;
+    ensure!(url.username().is_empty() && url.password().is_none(), "an address cannot hold a name or a password");
+    Ok(url)
+}

@@ -1,0 +1,225 @@
+//! How the console reaches a cluster. A connector reads, observes and takes single steps; it decides nothing.
+//!
+//! An apply is a list of steps that the connector plans and the console stores. After a crash the step that was
+//! running is run again, so each must find out for itself whether it has already had its effect.
+
+mod command;
+mod file;
+pub mod yunikorn;
+
+use std::{path::Path, time::Duration};
+
+use async_trait::async_trait;
+use queuewright_schema::{
+    Document, Environment, Rollout, SchedulerKind,
+    wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, Target, Usage},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::config::ClusterEntry;
+
+/// `folder` is that of `queuewright.toml`. Nothing is contacted yet.
+pub fn for_entry(entry: &ClusterEntry, folder: &Path) -> anyhow::Result<Box<dyn Connector>> {
+    Ok(match entry.scheduler {
+        SchedulerKind::Yunikorn if entry.url.is_some() => Box::new(yunikorn::Yunikorn::new(entry)?),
+        _ => Box::new(file::PlainFile::new(entry, folder)?),
+    })
+}
+
+/// How long a step may take where neither the connector nor the cluster's entry says otherwise.
+const APPLY_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[async_trait]
+pub trait Connector: Send + Sync {
+    /// Approvals are bound to its address.
+    fn target(&self) -> Target;
+
+    fn rollout(&self) -> Rollout {
+        Rollout::OneReload
+    }
+
+    /// Holds until an admin sets something else.
+    fn default_polling(&self) -> HealthSettings {
+        HealthSettings { interval_seconds: 30, timeout_seconds: 10, retention_days: 90 }
+    }
+
+    /// For how long a step that has not succeeded is tried again.
+    fn patience(&self) -> Duration;
+
+    /// The stored configuration. The caller gives up after the poll's time-out.
+    async fn read(&self) -> Result<Stored, Fault>;
+
+    /// Asks the running scheduler, if there is one.
+    async fn observe(&self, _question: Question<'_>) -> Option<Observation> {
+        None
+    }
+
+    /// Shown before approval, so it contacts nothing.
+    fn plan(&self, base: &Document, wanted: &Document) -> Vec<PlannedStep>;
+
+    /// The steps that take back a push, however far it got. They leave alone what someone else has stored since.
+    fn plan_undo(&self, push: &Push, memo: &Value) -> Vec<PlannedStep>;
+
+    /// Takes one step, with a time-out on every call. `memo` is the connector's own, and is stored after each step.
+    async fn run(&self, action: &Value, push: &Push, memo: &mut Value) -> Result<Progress, Fault>;
+}
+
+/// What a cluster's store holds.
+pub struct Stored {
+    /// Empty if `missing`.
+    pub text: String,
+    pub missing: bool,
+    /// The store keeps comments and order. If not, only the meaning is compared.
+    pub verbatim: bool,
+    pub notices: Vec<Notice>,
+}
+
+/// Why something did not work, told apart by what may have happened.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    /// Nothing happened, and it may work later.
+    #[error("{0}")]
+    Unavailable(String),
+    /// It may or may not have happened, as when the reply to a write is lost. The step is tried again.
+    #[error("{0}")]
+    Uncertain(String),
+    /// The cluster said no. What has been written is taken back.
+    #[error("{0}")]
+    Refused(String),
+    /// It went wrong in a way that a person has to look at.
+    #[error("{0}")]
+    Stuck(String),
+    #[error("The stored configuration has been edited outside the console. An approver can adopt or revert that edit.")]
+    Moved,
+}
+
+/// One attempt to get a cluster from `base` to `wanted`.
+#[derive(Clone)]
+pub struct Push {
+    /// What the store must hold for anything to be written.
+    pub base: Document,
+    pub wanted: Document,
+    pub environment: Environment,
+    /// Unique to the attempt.
+    pub marker: String,
+    /// `wanted` is the live revision, put back over an outside edit that may have brought the scheduler down.
+    pub restores: bool,
+}
+
+pub struct PlannedStep {
+    /// An imperative: "Write the ConfigMap".
+    pub title: String,
+    pub effect: Effect,
+    pub action: Value,
+}
+
+impl PlannedStep {
+    pub fn new(title: impl Into<String>, effect: Effect, action: impl Serialize) -> Self {
+        Self { title: title.into(), effect, action: serde_json::json!(action) }
+    }
+}
+
+/// Reads back a step's action, or a memo.
+fn recall<T: DeserializeOwned>(stored: &Value) -> Result<T, Fault> {
+    T::deserialize(stored).map_err(|error| Fault::Stuck(format!("The stored plan cannot be read: {error}.")))
+}
+
+/// What a step does to the cluster.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Checks,
+    Writes,
+    Verifies,
+}
+
+/// How far a step got. The strings are shown beside it.
+#[derive(Debug)]
+pub enum Progress {
+    Done(String),
+    /// Done, and the running scheduler has the change.
+    Confirmed(String, Vec<FieldOutcome>),
+    /// To be run again shortly. If it is still so when patience runs out, the change needs attention.
+    NotYet(String, Vec<Mismatch>),
+    /// To be run again for as long as it takes, as for a drain. Other changes can apply meanwhile.
+    Waiting(String),
+}
+
+/// What the running scheduler shows of one changed field.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct FieldOutcome {
+    pub queue: Option<String>,
+    pub field: String,
+    pub status: FieldStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldStatus {
+    Confirmed,
+    PendingRestart,
+    NotShown,
+}
+
+pub struct Question<'a> {
+    /// What the scheduler should be running. Null before the first import and during an apply.
+    pub live: Option<&'a Document>,
+    /// To fall back on for what the scheduler does not tell.
+    pub assumed: Environment,
+    /// For each call.
+    pub timeout: Duration,
+}
+
+/// What a running scheduler said.
+pub struct Observation {
+    /// The console's checks of the scheduler, then the scheduler's own.
+    pub checks: Vec<Check>,
+    /// Null if it did not answer. Its own checks, if left out, are then unknown rather than gone.
+    pub answer: Option<Answer>,
+}
+
+pub struct Answer {
+    pub latency: Duration,
+    pub environment: Environment,
+    pub usage: Usage,
+    pub queues: Vec<LiveQueue>,
+    /// Where it differs from the live revision.
+    pub mismatches: Vec<Mismatch>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    /// Unique within a cluster, and the key of the check's history.
+    pub name: String,
+    pub description: String,
+    pub from_scheduler: bool,
+    pub status: HealthStatus,
+    pub diagnosis: Option<String>,
+}
+
+impl Check {
+    /// One of the console's own, with a null `verdict` if it could not be made, or else why it fails.
+    pub fn ours(name: &str, description: &str, verdict: Option<Result<(), String>>) -> Self {
+        let (status, diagnosis) = match verdict {
+            None => (HealthStatus::Unknown, None),
+            Some(Ok(())) => (HealthStatus::Ok, None),
+            Some(Err(diagnosis)) => (HealthStatus::Failing, Some(diagnosis)),
+        };
+        Self { name: name.to_owned(), description: description.to_owned(), from_scheduler: false, status, diagnosis }
+    }
+}
+
+/// Mismatches as a sentence's worth of text.
+pub fn describe(mismatches: &[Mismatch]) -> String {
+    crate::some_of(mismatches.iter().map(|Mismatch { queue, field, expected, found }| {
+        let queue = queue.as_ref().map(|queue| format!("{queue}: ")).unwrap_or_default();
+        format!("{queue}{field} is {found} instead of {expected}")
+    }))
+}
+
+/// The innermost cause, which for a network error is the one that says something.
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}

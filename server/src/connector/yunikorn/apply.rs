@@ -1,0 +1,203 @@
+//! The steps of a push to YuniKorn, and of taking one back.
+
+use std::time::Duration;
+
+use queuewright_schema::{diff, yunikorn::checksum};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Yunikorn,
+    compare::compare,
+    maps::{CONFIGS, MARKER, Slots},
+    rest::{Loaded, RestError},
+};
+use crate::{
+    compute,
+    connector::{Effect, Fault, PlannedStep, Progress, Push, describe, recall},
+};
+
+/// The scheduler shows new settings a moment before new queues, so one read cannot prove a refusal.
+const SECOND_LOOK: Duration = Duration::from_millis(750);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Validate,
+    Inspect,
+    Write,
+    AwaitChecksum,
+    CompareTree,
+    Restore,
+    AwaitRestored,
+}
+
+/// What the ConfigMap held before the push.
+#[derive(Serialize, Deserialize)]
+struct Before {
+    key: String,
+    slots: Slots,
+}
+
+pub fn plan() -> Vec<PlannedStep> {
+    vec![
+        PlannedStep::new("Ask the scheduler to validate the file", Effect::Checks, Action::Validate),
+        PlannedStep::new("Check that the ConfigMap still holds the base", Effect::Checks, Action::Inspect),
+        PlannedStep::new(format!("Write {CONFIGS}"), Effect::Writes, Action::Write),
+        PlannedStep::new("Wait until the scheduler reports the new checksum", Effect::Verifies, Action::AwaitChecksum),
+        PlannedStep::new("Compare the running queues with the file", Effect::Verifies, Action::CompareTree),
+    ]
+}
+
+pub fn plan_undo() -> Vec<PlannedStep> {
+    vec![
+        PlannedStep::new(format!("Restore {CONFIGS}"), Effect::Writes, Action::Restore),
+        PlannedStep::new("Look at what the scheduler runs", Effect::Verifies, Action::AwaitRestored),
+    ]
+}
+
+fn done(message: impl Into<String>) -> Result<Progress, Fault> {
+    Ok(Progress::Done(message.into()))
+}
+
+fn has_seen(loaded: &Loaded, push: &Push) -> bool {
+    loaded.extra.get(MARKER) == Some(&push.marker)
+}
+
+impl Yunikorn {
+    pub(super) async fn take_step(&self, action: Action, push: &Push, memo: &mut Value) -> Result<Progress, Fault> {
+        match action {
+            Action::Validate => self.validate(push).await,
+            Action::Inspect => self.inspect(push, memo).await,
+            Action::Write => self.write(push, &recall(memo)?).await,
+            Action::AwaitChecksum => self.await_checksum(push, &recall(memo)?).await,
+            Action::CompareTree => self.compare_tree(push).await,
+            Action::Restore => self.restore(push, &recall(memo)?).await,
+            Action::AwaitRestored => self.await_restored(push).await,
+        }
+    }
+
+    async fn validate(&self, push: &Push) -> Result<Progress, Fault> {
+        // A deadlocked scheduler still validates, but could not take the push.
+        let verdict = async {
+            self.rest.loaded(self.timeout).await.and(self.rest.validate(push.wanted.text(), self.timeout).await)
+        };
+        match verdict.await {
+            Ok(verdict) if verdict.allowed => done(""),
+            Ok(verdict) => Err(Fault::Refused(format!("The scheduler refuses the file: {}", verdict.reason))),
+            Err(error) if push.restores => {
+                done(format!("{error} It has run this file before, so the revert goes ahead."))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    async fn inspect(&self, push: &Push, memo: &mut Value) -> Result<Progress, Fault> {
+        let maps = self.kubernetes.read().await?;
+        let key = maps.queue_key(self.policy_group.as_deref());
+        if maps.text(&key) != push.base.text() {
+            return Err(Fault::Moved);
+        }
+        let after = maps.with(&key, &maps.slots_for(&key, push.wanted.text(), &push.marker));
+        if !after.fits() {
+            return Err(Fault::Refused(format!("Even gzipped, the file does not fit into the 1 MiB of {CONFIGS}.")));
+        }
+        if after.text(&key) != push.wanted.text() {
+            return Err(Fault::Refused(format!(
+                "Another binary key of {CONFIGS} hides {key} from the scheduler. Remove that key."
+            )));
+        }
+        *memo = json!(Before { slots: maps.slots(&key), key });
+        done("")
+    }
+
+    async fn write(&self, push: &Push, Before { key, slots }: &Before) -> Result<Progress, Fault> {
+        let maps = self.kubernetes.read().await?;
+        let now = maps.slots(key);
+        if now.marker.as_ref() == Some(&push.marker) && maps.text(key) == push.wanted.text() {
+            return done("It had already been written.");
+        }
+        if now != *slots || maps.text(key) != push.base.text() {
+            return Err(Fault::Moved);
+        }
+        let new = maps.slots_for(key, push.wanted.text(), &push.marker);
+        self.kubernetes.write(&maps, key, &new).await?;
+        done(format!("Stored as {key}{}.", if new.gzipped.is_some() { ".gz" } else { "" }))
+    }
+
+    async fn await_checksum(&self, push: &Push, before: &Before) -> Result<Progress, Fault> {
+        let wanted = checksum(push.wanted.text());
+        for pause in [Duration::ZERO, SECOND_LOOK] {
+            tokio::time::sleep(pause).await;
+            let loaded = self.rest.loaded(self.timeout).await.map_err(|error| match error {
+                RestError::TimedOut(_) => {
+                    Fault::Unavailable(format!("{error} It may be deadlocked, and then needs a restart."))
+                }
+                error => error.into(),
+            })?;
+            if loaded.checksum.as_ref() == Some(&wanted) {
+                return done(format!("Checksum {}.", &wanted[..12]));
+            }
+            if !has_seen(&loaded, push) || loaded.checksum.is_none() {
+                let message = "The ConfigMap is written, but the scheduler has not seen it. If that lasts, its hot refresh is off, \
+                    a service.* or kubernetes.* setting does not parse, or it runs in another namespace.";
+                return Ok(Progress::NotYet(message.to_owned(), Vec::new()));
+            }
+        }
+        // Someone else's later write may be what it has loaded.
+        if self.kubernetes.read().await?.text(&before.key) != push.wanted.text() {
+            return Err(Fault::Moved);
+        }
+        Err(Fault::Refused(format!(
+            "The scheduler saw the update and kept its old queues. Its log has the reason, after “reload configuration failed”; \
+             if it has none, it was started with another policy group than that of {}.",
+            before.key
+        )))
+    }
+
+    async fn compare_tree(&self, push: &Push) -> Result<Progress, Fault> {
+        let (running, push) = (self.rest.partitions(self.timeout).await?, push.clone());
+        let progress = compute(move || {
+            let comparison = compare(&push.wanted, &push.environment, &running);
+            let mismatches = comparison.mismatches();
+            if !mismatches.is_empty() {
+                return Progress::NotYet(
+                    format!("The scheduler has loaded the file, but {}.", describe(&mismatches)),
+                    mismatches,
+                );
+            }
+            let message = format!("Compared {} queues.", push.wanted.model().queues().count());
+            Progress::Confirmed(message, comparison.outcomes(&diff(&push.base, &push.wanted)))
+        });
+        Ok(progress.await)
+    }
+
+    /// A file that the scheduler has refused would stop it at its next start, so it cannot stay.
+    async fn restore(&self, push: &Push, Before { key, slots }: &Before) -> Result<Progress, Fault> {
+        let maps = self.kubernetes.read().await?;
+        if maps.slots(key) == *slots {
+            return done("It is as it was.");
+        }
+        if maps.text(key) != push.wanted.text() {
+            return done("Someone else has edited the queues since, so they were left alone.");
+        }
+        self.kubernetes.write(&maps, key, slots).await?;
+        done("")
+    }
+
+    /// Only reports, since nothing more can be undone. What still differs shows as drift.
+    async fn await_restored(&self, push: &Push) -> Result<Progress, Fault> {
+        let mut loaded = self.rest.loaded(self.timeout).await;
+        for _ in 0..4 {
+            if loaded.as_ref().is_ok_and(|loaded| has_seen(loaded, push)) {
+                tokio::time::sleep(SECOND_LOOK).await;
+                loaded = self.rest.loaded(self.timeout).await;
+            }
+        }
+        match loaded {
+            Ok(loaded) if loaded.checksum == Some(checksum(push.base.text())) => done("It runs the previous file."),
+            Ok(_) => done("It does not report the previous file's checksum."),
+            Err(error) => done(error.to_string()),
+        }
+    }
+}

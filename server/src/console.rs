@@ -1,0 +1,186 @@
+//! What handlers and tasks share: the database, and the clusters that `queuewright.toml` declares.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, RwLock},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use queuewright_schema::{
+    Document, Environment, SchedulerKind,
+    wire::{HealthSettings, LiveQueues, Policy, Target},
+};
+use tokio::sync::Notify;
+
+use crate::{
+    accounts::Throttle,
+    compute,
+    config::{ClusterEntry, Config},
+    connector::{self, Connector},
+    error::Error,
+    store::{
+        Connection, Database, bundles,
+        clusters::{self, ClusterId},
+    },
+};
+
+pub struct Console {
+    pub db: Database,
+    pub throttle: Throttle,
+    pub config_file: PathBuf,
+    declared: RwLock<Declared>,
+}
+
+#[derive(Default)]
+struct Declared {
+    /// The text that is in force.
+    text: Option<String>,
+    public_url: Option<String>,
+    clusters: BTreeMap<String, Arc<Cluster>>,
+    /// Why the file as it stands is not in force.
+    problem: Option<String>,
+}
+
+/// A cluster as declared. An edit of its entry replaces it with another.
+pub struct Cluster {
+    pub id: ClusterId,
+    pub name: String,
+    pub entry: ClusterEntry,
+    pub policy: Policy,
+    pub target: Target,
+    pub connector: Box<dyn Connector>,
+    pub queues: RwLock<Arc<LiveQueues>>,
+    pub poll_now: Notify,
+    pub apply_now: Notify,
+    /// The last bundle that was parsed, which is nearly always the live one.
+    parsed: Mutex<Option<(String, Document)>>,
+}
+
+impl Console {
+    pub async fn open(data_dir: &Path, config_file: &Path) -> Result<Arc<Self>> {
+        let console = Self {
+            db: Database::open(data_dir).await?,
+            throttle: Throttle::default(),
+            config_file: std::path::absolute(config_file)?,
+            declared: RwLock::default(),
+        };
+        console.load().await.with_context(|| config_file.display().to_string())?;
+        Ok(Arc::new(console))
+    }
+
+    /// Reads `queuewright.toml` again. If it is faulty, the clusters stay as they are.
+    pub async fn reload(&self) {
+        let problem = self.load().await.err().map(|error| format!("{error:#}"));
+        let mut declared = self.declared.write().unwrap();
+        if let Some(problem) = problem.as_ref().filter(|_| problem != declared.problem) {
+            tracing::error!("{}: {problem}", self.config_file.display());
+        }
+        declared.problem = problem;
+    }
+
+    async fn load(&self) -> Result<()> {
+        let text = tokio::fs::read_to_string(&self.config_file).await.context("cannot read it")?;
+        if self.declared.read().unwrap().text.as_ref() == Some(&text) {
+            return Ok(());
+        }
+        let folder = self.config_file.parent().context("it is not a file")?;
+        let config = Config::parse(&text, folder)?;
+
+        let mut tx = self.db.write().await?;
+        let (mut clusters, mut addresses) = (BTreeMap::new(), HashMap::new());
+        for (name, entry) in config.clusters {
+            let cluster = match self.cluster(&name) {
+                Ok(unchanged) if unchanged.entry == entry => unchanged,
+                _ => Arc::new(
+                    Cluster::new(&mut tx, &name, entry, folder).await.with_context(|| format!("cluster {name}"))?,
+                ),
+            };
+            if let Some(other) = addresses.insert(cluster.target.address.clone(), name.clone()) {
+                bail!("clusters {other} and {name} are both {}", cluster.target.address);
+            }
+            clusters.insert(name, cluster);
+        }
+        tx.commit().await?;
+        tracing::info!(clusters = clusters.len(), "read {}", self.config_file.display());
+        *self.declared.write().unwrap() =
+            Declared { text: Some(text), public_url: config.public_url, clusters, problem: None };
+        Ok(())
+    }
+
+    pub fn clusters(&self) -> Vec<Arc<Cluster>> {
+        self.declared.read().unwrap().clusters.values().cloned().collect()
+    }
+
+    pub fn cluster(&self, name: &str) -> Result<Arc<Cluster>, Error> {
+        let cluster = self.declared.read().unwrap().clusters.get(name).cloned();
+        cluster.ok_or_else(|| Error::not_found(format!("queuewright.toml declares no cluster named {name}.")))
+    }
+
+    pub fn public_url(&self) -> Option<String> {
+        self.declared.read().unwrap().public_url.clone()
+    }
+
+    pub fn config_problem(&self) -> Option<String> {
+        self.declared.read().unwrap().problem.clone()
+    }
+}
+
+impl Cluster {
+    async fn new(db: &mut Connection, name: &str, entry: ClusterEntry, folder: &Path) -> Result<Self> {
+        let connector = connector::for_entry(&entry, folder)?;
+        let registration = clusters::register(db, name, entry.scheduler).await?;
+        ensure!(
+            registration.scheduler == entry.scheduler,
+            "its history is that of a {} cluster; give the {} cluster another name",
+            registration.scheduler,
+            entry.scheduler
+        );
+        Ok(Self {
+            id: registration.id,
+            name: name.to_owned(),
+            policy: entry.policy(),
+            target: connector.target(),
+            entry,
+            connector,
+            queues: RwLock::default(),
+            poll_now: Notify::new(),
+            apply_now: Notify::new(),
+            parsed: Mutex::default(),
+        })
+    }
+
+    pub fn kind(&self) -> SchedulerKind {
+        self.entry.scheduler
+    }
+
+    /// What to judge by until a scheduler tells more.
+    pub fn assumed_environment(&self) -> Environment {
+        Environment::new(self.entry.version.unwrap_or_else(|| self.kind().newest_version()))
+    }
+
+    pub async fn environment(&self, db: &mut Connection) -> Result<Environment> {
+        let told = clusters::sighting(db, self.id).await?.and_then(|seen| seen.environment);
+        Ok(told.unwrap_or_else(|| self.assumed_environment()))
+    }
+
+    pub async fn health_settings(&self, db: &mut Connection) -> Result<HealthSettings> {
+        clusters::health_settings(db, self.id, self.connector.default_polling()).await
+    }
+
+    pub async fn parse(&self, text: String) -> Document {
+        let kind = self.kind();
+        compute(move || Document::parse(kind, text)).await
+    }
+
+    /// The queues document of a stored bundle.
+    pub async fn document(&self, db: &Database, bundle: &str) -> Result<Document> {
+        if let Some((_, document)) = self.parsed.lock().unwrap().as_ref().filter(|(hash, _)| hash == bundle) {
+            return Ok(document.clone());
+        }
+        let text = bundles::queues_text(&mut *db.read().await?, bundle).await?;
+        let document = self.parse(text).await;
+        *self.parsed.lock().unwrap() = Some((bundle.to_owned(), document.clone()));
+        Ok(document)
+    }
+}

@@ -1,0 +1,90 @@
+//! The audit log, which is also each change's timeline.
+
+use anyhow::Result;
+use queuewright_schema::wire::{AuditEntry, ChangeEvent, ChangeId, Page, Timestamp, TokenId, UserId};
+
+use super::{
+    Connection, Window,
+    clusters::ClusterId,
+    sql::{record, sql},
+};
+
+/// Who did something.
+#[derive(Clone, Copy)]
+pub struct By {
+    pub user: Option<UserId>,
+    pub token: Option<TokenId>,
+}
+
+impl By {
+    /// The console by itself, or its command line.
+    pub const CONSOLE: Self = Self { user: None, token: None };
+
+    pub fn user(id: UserId) -> Self {
+        Self { user: Some(id), token: None }
+    }
+}
+
+/// What something was done to.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    User,
+    Token,
+    Cluster(ClusterId),
+    Change(ClusterId, ChangeId, u32),
+}
+
+record!(AuditEntry { id, at, actor, token, action, cluster, change, detail });
+record!(ChangeEvent { at, actor, kind, version, text });
+
+pub async fn record(db: &mut Connection, by: By, subject: Subject, event: &str, detail: &str) -> Result<()> {
+    let (subject, cluster, change, version) = match subject {
+        Subject::User => ("user", None, None, None),
+        Subject::Token => ("token", None, None, None),
+        Subject::Cluster(cluster) => ("cluster", Some(cluster), None, None),
+        Subject::Change(cluster, change, version) => ("change", Some(cluster), Some(change), Some(version)),
+    };
+    tracing::info!(user = by.user.map(|id| id.0), change = change.map(|id| id.0), "{subject}.{event}");
+    sql!(
+        "INSERT INTO audit_log (at, user_id, token_id, subject, event, cluster_id, change_id, version, detail)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        Timestamp::now(),
+        by.user,
+        by.token,
+        subject,
+        event,
+        cluster,
+        change,
+        version,
+        detail,
+    )
+    .run(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn list(db: &mut Connection, cluster: Option<ClusterId>, window: Window) -> Result<Page<AuditEntry>> {
+    let entries = sql!(
+        "SELECT a.id, a.at, u.name AS actor, t.token_name AS token, a.subject || '.' || a.event AS action,
+                c.name AS cluster, a.change_id AS change, a.detail
+         FROM audit_log a
+         LEFT JOIN users u ON u.id = a.user_id
+         LEFT JOIN credentials t ON t.id = a.token_id
+         LEFT JOIN clusters c ON c.id = a.cluster_id
+         WHERE (?1 IS NULL OR a.cluster_id = ?1) AND a.id < ?2 ORDER BY a.id DESC LIMIT ?3",
+        cluster,
+        window.before,
+        window.rows(),
+    );
+    Ok(window.page(entries.all(db).await?, |entry: &AuditEntry| entry.id))
+}
+
+pub async fn timeline(db: &mut Connection, change: ChangeId) -> Result<Vec<ChangeEvent>> {
+    sql!(
+        "SELECT a.at, u.name AS actor, a.event AS kind, a.version, a.detail AS text
+         FROM audit_log a LEFT JOIN users u ON u.id = a.user_id WHERE a.change_id = ? ORDER BY a.id",
+        change,
+    )
+    .all(db)
+    .await
+}

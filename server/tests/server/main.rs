@@ -1,0 +1,12 @@
+//! Tests through the router, on a real SQLite file. They are one program, because each link is slow.
+
+mod accounts;
+mod applying;
+mod configuration;
+mod drift;
+mod health;
+mod permissions;
+mod program;
+mod reviews;
+mod support;
+mod yunikorn;
