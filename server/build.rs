@@ -23,6 +23,8 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
     println!("cargo::rerun-if-env-changed={SKIP}");
+    // `sqlx::migrate!` does not notice a new file by itself.
+    println!("cargo::rerun-if-changed={}", workspace.join("migrations").display());
 
     let under_clippy = env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|wrapper| wrapper.contains("clippy"));
     let mut assets = Vec::new();

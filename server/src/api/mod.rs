@@ -3,6 +3,7 @@
 mod accounts;
 mod changes;
 mod clusters;
+mod drafts;
 mod extract;
 mod health;
 mod metrics;
@@ -44,6 +45,7 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
     let proposals = OpenApiRouter::new()
         .routes(routes!(changes::propose_change))
         .routes(routes!(changes::edit_change))
+        .routes(routes!(drafts::get_draft, drafts::save_draft))
         .layer(DefaultBodyLimit::max(MAX_PROPOSAL_BYTES));
     OpenApiRouter::new()
         .routes(routes!(session::get_setup))

@@ -6,6 +6,7 @@ pub mod bundles;
 pub mod changes;
 pub mod clusters;
 pub mod credentials;
+pub mod drafts;
 pub mod health;
 pub mod revisions;
 mod sql;
