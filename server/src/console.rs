@@ -93,7 +93,9 @@ impl Console {
             let cluster = match self.cluster(&name) {
                 Ok(unchanged) if unchanged.entry == entry => unchanged,
                 _ => Arc::new(
-                    Cluster::new(&mut tx, &name, entry, folder).await.with_context(|| format!("cluster {name}"))?,
+                    Cluster::register(&mut tx, &name, entry, folder)
+                        .await
+                        .with_context(|| format!("cluster {name}"))?,
                 ),
             };
             if let Some(other) = addresses.insert(cluster.target.address.clone(), name.clone()) {
@@ -127,7 +129,7 @@ impl Console {
 }
 
 impl Cluster {
-    async fn new(db: &mut Connection, name: &str, entry: ClusterEntry, folder: &Path) -> Result<Self> {
+    async fn register(db: &mut Connection, name: &str, entry: ClusterEntry, folder: &Path) -> Result<Self> {
         let connector = connector::for_entry(&entry, folder)?;
         let registration = clusters::register(db, name, entry.scheduler).await?;
         ensure!(
@@ -136,8 +138,12 @@ impl Cluster {
             registration.scheduler,
             entry.scheduler
         );
-        Ok(Self {
-            id: registration.id,
+        Ok(Self::new(registration.id, name, entry, connector))
+    }
+
+    pub fn new(id: ClusterId, name: &str, entry: ClusterEntry, connector: Box<dyn Connector>) -> Self {
+        Self {
+            id,
             name: name.to_owned(),
             policy: entry.policy(),
             target: connector.target(),
@@ -147,7 +153,7 @@ impl Cluster {
             poll_now: Notify::new(),
             apply_now: Notify::new(),
             parsed: Mutex::default(),
-        })
+        }
     }
 
     pub fn kind(&self) -> SchedulerKind {

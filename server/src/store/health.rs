@@ -16,7 +16,8 @@ const HOUR: i64 = 3_600_000;
 const DAY: i64 = 24 * HOUR;
 
 /// Each step at which latency is kept, and for how long at most, in milliseconds.
-const LATENCY_STEPS: [(i64, i64); 3] = [(5_000, 3 * HOUR), (300_000, 4 * DAY), (HOUR, i64::MAX)];
+/// A range too long for one step has buckets that are no narrower than the next.
+const LATENCY_STEPS: [(i64, i64); 3] = [(5_000, 3 * HOUR), (120_000, 4 * DAY), (HOUR, i64::MAX)];
 
 pub struct KnownCheck {
     pub id: i64,

@@ -67,7 +67,8 @@ impl<'a> Apply<'a> {
         let environment = cluster.environment(&mut *console.db.read().await?).await?;
         let starts = found.state == ChangeState::Approved;
         // The scheduler may have been upgraded since the review.
-        let blockers = if starts { blockers(cluster, &base, &wanted, &environment).await } else { Vec::new() };
+        let reviewed = starts && found.reverts.is_none();
+        let blockers = if reviewed { blockers(cluster, &base, &wanted, &environment).await } else { Vec::new() };
 
         let mut tx = console.db.write().await?;
         let mut change = changes::get(&mut tx, found.id).await?;

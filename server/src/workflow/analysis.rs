@@ -1,6 +1,6 @@
 //! What a proposed text would do to a cluster, worked out away from the database.
 
-use queuewright_schema::{Diagnostic, Document, Environment, Rollout, diff, wire::ProblemCode};
+use queuewright_schema::{Diagnostic, Difference, Document, Environment, Rollout, diff, wire::ProblemCode};
 
 use crate::{
     compute,
@@ -31,6 +31,11 @@ pub async fn blockers(
     diagnostics
 }
 
+/// None are claimed for a text that has no tree.
+pub fn differences(old: &Document, new: &Document) -> Vec<Difference> {
+    if old.unreadable().is_some() || new.unreadable().is_some() { Vec::new() } else { diff(old, new) }
+}
+
 /// Refuses a text that cannot be applied.
 pub async fn analyse(
     cluster: &Cluster,
@@ -51,7 +56,7 @@ pub async fn analyse(
     let (old, new) = (base.clone(), wanted.clone());
     Ok(Findings {
         edits: None,
-        differences: compute(move || diff(&old, &new)).await,
+        differences: compute(move || differences(&old, &new)).await,
         new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
         diagnostics,
         plan: cluster.connector.plan(base, wanted).into_iter().map(|step| step.title).collect(),

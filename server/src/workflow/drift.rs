@@ -1,13 +1,13 @@
 //! Drift is only ever reported. An approver then adopts the outside edit or reverts it.
 
-use queuewright_schema::{
-    diff,
-    wire::{
-        ChangeState, ChangeStatus, Drift, DriftDecision, EventKind, Origin, OutsideEdit, Revision, Role, SyncState,
-    },
+use queuewright_schema::wire::{
+    ChangeState, ChangeStatus, Drift, DriftDecision, EventKind, Origin, OutsideEdit, Revision, Role, SyncState,
 };
 
-use super::{analysis::analyse, live_revision, promote, rules};
+use super::{
+    analysis::{analyse, blockers, differences},
+    live_revision, promote, rules,
+};
 use crate::{
     accounts::Actor,
     compute,
@@ -42,7 +42,7 @@ pub async fn show(console: &Console, cluster: &Cluster) -> Result<Drift> {
         let edit = compute(move || OutsideEdit {
             fingerprint,
             text: outside.text().to_owned(),
-            differences: if outside.unreadable().is_some() { Vec::new() } else { diff(&approved, &outside) },
+            differences: differences(&approved, &outside),
             diagnostics: outside.check(&environment),
         });
         drift.outside_edit = Some(edit.await);
@@ -104,7 +104,10 @@ pub async fn revert(
     drop(view);
     let outside = cluster.document(&console.db, &decision.fingerprint).await?;
     let approved = cluster.document(&console.db, &live.bundle).await?;
-    let findings = analyse(cluster, &outside, &approved, &environment).await?;
+    // An edit that the scheduler refused, or hung on, is not what it would be moving from.
+    let loadable = blockers(cluster, &approved, &outside, &environment).await.is_empty();
+    let mut findings = analyse(cluster, if loadable { &outside } else { &approved }, &approved, &environment).await?;
+    findings.differences = compute(move || differences(&outside, &approved)).await;
 
     let mut tx = console.db.write().await?;
     if require_undecided(&mut tx, cluster, &decision).await? != live {

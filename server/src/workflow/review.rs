@@ -195,6 +195,11 @@ pub async fn decide(
             (state, EventKind::RollBackRequested)
         }
         Action::Accept => {
+            if live_revision(&mut tx, &cluster).await?.bundle != change.base_bundle {
+                return Err(Error::conflict(
+                    "Another revision has gone live meanwhile, so it can only be rolled back.",
+                ));
+            }
             changes::advance(&mut tx, &mut change, ChangeState::Live, actor.by(), EventKind::Accepted, comment).await?;
             go_live(&mut tx, &cluster, &mut change, &mut attempt?).await?;
             tx.commit().await?;

@@ -59,9 +59,12 @@ async fn a_revert_replaces_only_the_edit_that_was_looked_at() {
 #[tokio::test]
 async fn a_broken_or_deleted_file_can_be_reverted() {
     let console = Fixture::new().await;
-    console.edit_file("partitions: [");
-    console.settle_drift("revert").await;
-    assert_eq!(console.file(), QUEUES);
+    // Renaming the partition hangs the scheduler, but naming it back is what a restart then needs.
+    for broken in ["partitions: [", &QUEUES.replace("default", "other")] {
+        console.edit_file(broken);
+        console.settle_drift("revert").await;
+        assert_eq!(console.file(), QUEUES);
+    }
     fs::remove_file(console.path("queues.yaml")).unwrap();
     console.settle_drift("revert").await;
     assert_eq!(console.file(), QUEUES);

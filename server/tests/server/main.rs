@@ -4,6 +4,7 @@ mod accounts;
 mod applying;
 mod configuration;
 mod drift;
+mod faults;
 mod health;
 mod permissions;
 mod program;
