@@ -25,7 +25,7 @@ test("a queue is edited, approved, seen live and watched", async ({ visit }) => 
   await test.step("a mistake is flagged while it is typed", async () => {
     await editor.field("Max memory").clear();
     await editor.field("Max memory").pressSequentially("800Gi");
-    await expect(editor.problems).toContainText(/800 GiB.*100 GiB/);
+    await expect(editor.problems).toContainText(/800 GiB.*100 GiB/s);
     await expect(editor.field("Max memory")).toBeFocused();
     await expect(editor.bar.getByRole("button", { name: "Review and submit" })).toBeDisabled();
     await editor.set("Max memory", "80 GiB");
@@ -34,11 +34,11 @@ test("a queue is edited, approved, seen live and watched", async ({ visit }) => 
   await editor.add("root.ml", "notebooks");
   await editor.set("Max CPU", "6");
   const change = await editor.submit("More room for ETL, and notebooks");
-  await expect(editor.page.getByRole("button", { name: "Approve" })).toBeDisabled();
+  await expect(editor.page.getByRole("button", { name: "Approve", exact: true })).toBeDisabled();
 
   const review = await visit("approver", change);
-  await expect(review.getByRole("region", { name: "Edits" })).toContainText(/Max memory.*60 GiB.*80 GiB/);
-  await review.getByRole("button", { name: "Approve" }).click();
+  await expect(review.getByRole("region", { name: "Edits" })).toContainText(/Max memory.*60 GiB.*80 GiB/s);
+  await review.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(review.getByText("Verified", { exact: true })).toBeVisible({ timeout: 60_000 });
 
   await test.step("the scheduler has the new tree, and the ConfigMap its comments", async () => {
@@ -55,7 +55,7 @@ test("a queue is edited, approved, seen live and watched", async ({ visit }) => 
 
   await review.getByRole("link", { name: "History" }).click();
   await expect(review.getByRole("row", { name: /More room for ETL/ })).toContainText(
-    /Live.*editor.*approver.*Verified/,
+    /Live.*editor.*approver.*Verified/s,
   );
 
   await test.step("health shows the outage", async () => {
@@ -64,7 +64,7 @@ test("a queue is edited, approved, seen live and watched", async ({ visit }) => 
     await expect(reachable).toContainText("Healthy");
     rig.run("stop-scheduler");
     await expect(reachable).toContainText("Failing");
-    await expect(review.getByRole("region", { name: "Incidents" })).toContainText(/Reachable.*Ongoing/);
+    await expect(review.getByRole("region", { name: "Incidents" })).toContainText(/Reachable.*Ongoing/s);
     await expectAccessible(review);
   });
 });
@@ -80,7 +80,7 @@ test("the tree shows dynamic and draining queues", async ({ app, visit }) => {
     "approver",
     `/clusters/spark/changes/${await app.propose("spark", "Retire training", edits)}`,
   );
-  await review.getByRole("button", { name: "Approve" }).click();
+  await review.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(review.getByText("Live", { exact: true })).toBeVisible({ timeout: 60_000 });
   rig.run("job", "trial", "root.ml.scratch");
 

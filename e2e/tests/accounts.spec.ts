@@ -25,7 +25,7 @@ test("one person goes from the printed link to a live change", async ({ app, vis
   await expect(editor.bar).toContainText("No problems");
   await editor.add("root", "newcomers");
   await editor.submit("Try it out");
-  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(page.getByText("Written, not confirmed", { exact: true })).toBeVisible();
 
   const second = await visit(null, link);

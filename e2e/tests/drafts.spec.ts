@@ -42,7 +42,7 @@ test("a draft survives a lost connection, a reload and an expired sign-in", asyn
   await editor.page.getByLabel("User name").fill("editor");
   await editor.page.getByLabel("Password").fill(PASSWORD);
   await editor.page.keyboard.press("Enter");
-  await expect(editor.bar).toContainText(/2 edits.*Draft saved/);
+  await expect(editor.bar).toContainText(/2 edits.*Draft saved/s);
   await expect(new Editor(await visit("editor", ETL)).field("Max CPU")).toHaveValue("20");
 });
 

@@ -71,7 +71,7 @@ test("access lists, limits and rules have editors of their own", async () => {
 
   const text = await editor.text();
   expect(text).toMatch(
-    /name: serving\n +submitacl: ["'] ml-ops["']\n +limits:\n +- users:\s+[-[] ?etl-bot]?\n +maxapplications: 3\n/,
+    /name: serving\n +limits:\n +- users:\n +- etl-bot\n +maxapplications: 3\n +submitacl: " ml-ops"\n/,
   );
   expect(text).toContain("      - name: fixed\n        value: root.analytics.adhoc\n      - name: provided\n");
 });

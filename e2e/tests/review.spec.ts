@@ -7,7 +7,7 @@ test.beforeEach(({ app }) => app.start(FILE_CLUSTER));
 test("a change is approved by someone else, and written with its comments", async ({ app, visit }) => {
   const change = `/clusters/staging/changes/${await app.propose("staging", "Raise ETL", [raiseEtl("80Gi")], "admin")}`;
   for (const role of ["admin", "viewer"] as const) {
-    await expect((await visit(role, change)).getByRole("button", { name: "Approve" })).toBeDisabled();
+    await expect((await visit(role, change)).getByRole("button", { name: "Approve", exact: true })).toBeDisabled();
   }
   const page = await visit("approver", "/");
   await page
@@ -21,7 +21,7 @@ test("a change is approved by someone else, and written with its comments", asyn
   await page.getByRole("button", { name: "Comment" }).click();
   await expect(page.getByRole("listitem").getByText("<img src=x onerror=alert(1)> looks right")).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
   expect(app.read("queues.yaml")).toBe(QUEUES.replace("60Gi", "80Gi"));
 });
@@ -52,7 +52,7 @@ test("a rejected change is closed with its reason", async ({ app, visit }) => {
   await page.getByRole("dialog").getByLabel("Comment").fill("Not this quarter");
   await page.getByRole("dialog").getByRole("button", { name: "Reject" }).click();
   await expect(page.getByRole("region", { name: "Discussion" })).toContainText(
-    /approver rejected it.*Not this quarter/,
+    /approver rejected it.*Not this quarter/s,
   );
   expect(app.read("queues.yaml")).toBe(QUEUES);
 });
@@ -60,10 +60,10 @@ test("a rejected change is closed with its reason", async ({ app, visit }) => {
 test("an old revision is compared and proposed again", async ({ app, visit }) => {
   await makeLive(app, await app.propose("staging", "Raise ETL", [raiseEtl("80Gi")]));
   const page = await visit("editor", "/clusters/staging/history");
-  await expect(page.getByRole("row", { name: /Raise ETL/ })).toContainText(/Live.*editor.*approver/);
+  await expect(page.getByRole("row", { name: /Raise ETL/ })).toContainText(/Live.*editor.*approver/s);
   await page.getByRole("row").last().getByRole("link").click();
   await page.getByLabel("Compare with").selectOption("2");
-  await expect(page.getByRole("region", { name: "From revision 2 to 1" })).toContainText(/80 GiB.*60 GiB/);
+  await expect(page.getByRole("region", { name: "From revision 2 to 1" })).toContainText(/80 GiB.*60 GiB/s);
   await page.getByRole("link", { name: "Propose again" }).click();
   const editor = new Editor(page);
   await expect(editor.bar).toContainText("1 edit");
@@ -80,7 +80,7 @@ for (const [decision, memory] of [
     await app.api("admin", "PATCH", "/clusters/staging/health/settings", { interval_seconds: 1 });
     const page = await visit("approver", "/");
     await page.getByRole("link", { name: "Drifted" }).click();
-    await expect(page.getByRole("region", { name: "The outside edit" })).toContainText(/60 GiB.*70 GiB/);
+    await expect(page.getByRole("region", { name: "The outside edit" })).toContainText(/60 GiB.*70 GiB/s);
     await expectAccessible(page);
     await page.getByRole("button", { name: decision }).click();
     await page.getByRole("dialog").getByRole("button", { name: decision }).click();
