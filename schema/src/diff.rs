@@ -123,6 +123,10 @@ pub fn diff_models(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<D
             let (was, is) = (scheduler.meaning(old, before), scheduler.meaning(new, node));
             compare(Some(&was), Some(&is), &mut Vec::new(), &mut |path, was, is| {
                 let (was, is) = (value::get(before.fields(), path).or(was), value::get(node.fields(), path).or(is));
+                // Written alike, it only means something else through a change elsewhere.
+                if was == is {
+                    return;
+                }
                 differences.push(difference(scheduler, DifferenceKind::Changed, node, path, was, is));
             });
         }
