@@ -147,7 +147,7 @@ impl<'a> Parser<'a> {
             return Ok(self.eat_any("dDsSwW"));
         }
         let name = if self.eat("{") { self.until("}").map(str::to_owned) } else { self.next().map(String::from) };
-        let is_known = name.is_some_and(|name| has_word(UNICODE_CLASSES, &name));
+        let is_known = name.is_some_and(|name| has_word(&UNICODE_CLASSES.to_lowercase(), &name.to_lowercase()));
         if is_known { Ok(true) } else { Err("it names an unknown Unicode class") }
     }
 

@@ -96,8 +96,6 @@ impl YamlSource {
     /// The partition whose inserted root the operation needs in the text: to change it, or because a lone top queue
     /// named `root` would take its place.
     fn root_to_write_out(&self, model: &Model, operation: &Operation) -> Option<NodeId> {
-        let mut inserted = model.trees().filter(|settings| self.items[settings.id + 1].is_none()).peekable();
-        inserted.peek()?;
         match operation {
             Operation::Fields { node, .. } | Operation::Rename { node, .. } if self.items[*node].is_none() => {
                 return model[*node].parent;
@@ -105,6 +103,8 @@ impl YamlSource {
             Operation::Fields { .. } => return None,
             _ => {}
         }
+        let mut inserted = model.trees().filter(|settings| self.items[settings.id + 1].is_none()).peekable();
+        inserted.peek()?;
         let mut after = model.clone();
         operation.apply_to(&mut after);
         let is_displaced = |settings: &&Node| {

@@ -2,6 +2,7 @@
 //!
 //! It follows go-yaml v3 where parsers differ, and knows nothing of queues.
 
+mod dialect;
 mod draft;
 mod edit;
 mod entries;

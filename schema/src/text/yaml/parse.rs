@@ -7,8 +7,9 @@ use std::{collections::HashMap, ops::Range};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle};
 
 use super::{
+    dialect::check_characters,
     lines::skip_trivia,
-    tree::{Anchor, Id, Kind, Node, Quoting, Tag, Yaml},
+    tree::{Anchor, Id, Kind, Node, Quoting, Tag, View, Yaml},
 };
 
 #[derive(Debug, PartialEq, Eq)]
@@ -20,17 +21,14 @@ pub struct SyntaxError {
 }
 
 impl SyntaxError {
-    fn new(offset: usize, message: impl Into<String>) -> Self {
+    pub(super) fn new(offset: usize, message: impl Into<String>) -> Self {
         Self { offset, message: message.into(), too_deep: false }
     }
 }
 
 /// Reads the first document. No input makes it recurse.
 pub fn parse(text: &str) -> Result<Yaml, SyntaxError> {
-    if let Some((offset, character)) = text.char_indices().find(|(_, character)| !is_printable(*character)) {
-        let message = format!("the control character U+{:04X} is not allowed", u32::from(character));
-        return Err(SyntaxError::new(offset, message));
-    }
+    check_characters(text)?;
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let shift = text.len() - body.len();
     let options = granit_parser::options! {
@@ -52,14 +50,19 @@ pub fn parse(text: &str) -> Result<Yaml, SyntaxError> {
         }
         builder.take(event, span)?;
     }
-    // go-yaml looks ahead to the first token of the next document, and no further.
+    // go-yaml scans the first two tokens of the next document, and no more.
     let starts_content = |(event, span): &(Event<'_>, Range<usize>)| event.is_node() && !span.is_empty();
-    let next_document = match events.find(|result| result.as_ref().map_or(true, starts_content)) {
-        Some(Err(error)) if is_bad_token(error.kind()) => return Err(syntax_error(&error, shift)),
-        Some(Err(error)) => Some(syntax_error(&error, shift).offset),
-        found => found.and_then(Result::ok).map(|(_, span)| span.start),
-    };
-    Ok(Yaml { nodes: builder.nodes, next_document, ..Yaml::default() })
+    let mut next_document = None;
+    for result in events.filter(|result| result.as_ref().map_or(true, starts_content)).take(2) {
+        next_document.get_or_insert(match result {
+            Ok((_, span)) => span.start,
+            Err(error) if is_bad_token(error.kind()) => return Err(syntax_error(&error, shift)),
+            Err(error) => syntax_error(&error, shift).offset,
+        });
+    }
+    let yaml = Yaml { nodes: builder.nodes, next_document, ..Yaml::default() };
+    View::new(text, &yaml).check_dialect(next_document.unwrap_or(text.len()))?;
+    Ok(yaml)
 }
 
 fn is_bad_token(kind: &ErrorKind) -> bool {
@@ -71,11 +74,10 @@ fn is_bad_token(kind: &ErrorKind) -> bool {
             | TabInBlockIndentation
             | UnclosedQuotedScalar
             | UnknownQuotedScalarEscape
+            | MappingValueNotAllowed
+            | InvalidColonPlacement
+            | BlockSequenceEntryNotAllowed
     )
-}
-
-pub(super) fn is_printable(character: char) -> bool {
-    matches!(character, '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
 }
 
 fn syntax_error(error: &ScanError, shift: usize) -> SyntaxError {
@@ -111,16 +113,16 @@ impl Builder<'_> {
                     ScalarStyle::DoubleQuoted { .. } => Quoting::Double,
                     _ => Quoting::Block,
                 };
-                let id = self.begin(Kind::Scalar(quoting), anchor_id, tag.as_deref())?;
+                let id = self.begin(Kind::Scalar(quoting), anchor_id, tag.as_deref());
                 self.scalar(id, quoting, &value, span);
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             Event::SequenceStart { style, anchor_id, tag, .. } => {
-                let id = self.begin(Kind::List, anchor_id, tag.as_deref())?;
+                let id = self.begin(Kind::List, anchor_id, tag.as_deref());
                 self.open(id, style, &span);
             }
             Event::MappingStart { style, anchor_id, tag, .. } => {
-                let id = self.begin(Kind::Map, anchor_id, tag.as_deref())?;
+                let id = self.begin(Kind::Map, anchor_id, tag.as_deref());
                 self.open(id, style, &span);
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(),
@@ -130,7 +132,7 @@ impl Builder<'_> {
     }
 
     /// Passes what stands before a node's content, and adds the node to its collection.
-    fn begin(&mut self, kind: Kind, anchor_id: usize, tag: Option<&granit_parser::Tag>) -> Result<Id, SyntaxError> {
+    fn begin(&mut self, kind: Kind, anchor_id: usize, tag: Option<&granit_parser::Tag>) -> Id {
         let id = self.nodes.len();
         let (parent, key) = self.open.last().map_or((None, None), |&(parent, key)| (Some(parent), key));
         let lead = self.pass_indicator(parent, key);
@@ -141,15 +143,6 @@ impl Builder<'_> {
             let span = self.pass_property();
             let is_anchor = self.text[span.start..].starts_with('&');
             *if is_anchor { &mut anchor_span } else { &mut tag_span } = Some(span);
-        }
-        if let Some(span) = &anchor_span {
-            let name = &self.text[span.start + 1..span.end];
-            if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
-                return Err(SyntaxError::new(
-                    span.start,
-                    "an anchor's name can have only letters, digits, `_` and `-`",
-                ));
-            }
         }
         if anchor_id != 0 {
             self.anchors.insert(anchor_id, id);
@@ -179,7 +172,7 @@ impl Builder<'_> {
             }),
             anchor: anchor_span.map(|span| Box::new(Anchor { span, aliases: Vec::new() })),
         });
-        Ok(id)
+        id
     }
 
     /// Passes a comma, dash, question mark or colon. Gives the start of the entry.
@@ -242,7 +235,7 @@ impl Builder<'_> {
         let finished = |target: &Id| self.open.iter().all(|(open, _)| open != target);
         let target = self.anchors.get(&anchor_id).copied().filter(finished);
         let target = target.ok_or_else(|| SyntaxError::new(span.start, "this alias stands inside its own anchor"))?;
-        let id = self.begin(Kind::Alias(target), 0, None)?;
+        let id = self.begin(Kind::Alias(target), 0, None);
         (self.nodes[id].start, self.nodes[id].end, self.cursor) = (span.start, span.end, span.end);
         if let Some(anchor) = &mut self.nodes[target].anchor {
             anchor.aliases.push(id);

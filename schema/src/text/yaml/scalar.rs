@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
-    parse::is_printable,
+    dialect::is_printable,
     tree::{Id, Kind, Quoting, View},
 };
 

@@ -119,7 +119,7 @@ impl Amounts<'_> {
             let problem = ZERO_MAX.on(self.node, message).field(self.field());
             found.push(match self.map.at("pods") {
                 Value::Null => {
-                    problem.fix("Add pods: 1 to make the zeros count", [Edit::set(self.node, self.member("pods"), "1")])
+                    problem.fix("Add a loose cap on pods", [Edit::set(self.node, self.member("pods"), "100000")])
                 }
                 _ => problem,
             });
