@@ -1,6 +1,7 @@
 //! The command line.
 
 mod accounts;
+mod files;
 mod serve;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -33,6 +34,8 @@ enum Command {
         #[command(subcommand)]
         command: accounts::TokenCommand,
     },
+    #[command(flatten)]
+    File(files::FileCommand),
 }
 
 #[derive(Args)]
@@ -44,6 +47,7 @@ struct DataDir {
 
 pub fn main() -> ExitCode {
     match CommandLine::parse().command {
+        Command::File(command) => command.run(),
         Command::Serve(serve) => block_on(serve.run()),
         Command::User { data, command } => block_on(command.run(&data.data_dir)),
         Command::Token { data, command } => block_on(command.run(&data.data_dir)),

@@ -120,7 +120,7 @@ fn read(path: &Path) -> Result<Option<String>, Fault> {
 }
 
 /// Puts `new` in place at one stroke, if the file holds `old`. A link to the file stays a link.
-fn replace(path: &Path, old: &str, new: &str) -> Result<(), Fault> {
+pub(crate) fn replace(path: &Path, old: &str, new: &str) -> Result<(), Fault> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(&path);
     let cannot_write = |error: io::Error| Fault::Refused(format!("Cannot write {}: {error}.", path.display()));

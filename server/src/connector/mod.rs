@@ -17,6 +17,8 @@ use queuewright_schema::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+pub(crate) use self::file::replace as replace_file;
+
 use crate::config::ClusterEntry;
 
 /// `folder` is that of `queuewright.toml`. Nothing is contacted yet.

@@ -5,6 +5,7 @@ mod applying;
 mod configuration;
 mod drift;
 mod faults;
+mod file_commands;
 mod health;
 mod permissions;
 mod program;

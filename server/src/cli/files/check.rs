@@ -1,0 +1,74 @@
+//! `queuewright check`.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use queuewright_schema::{Diagnostic, Document, Severity};
+use serde_json::json;
+
+use super::{
+    Outcome,
+    input::{Cluster, Input, Target, stdin_at_most_once},
+    output::{self, Format, Painter, printable},
+};
+
+#[derive(Args)]
+pub struct Check {
+    /// The files to check; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Also check going from this file to each FILE in one reload
+    #[arg(long, value_name = "OLD")]
+    base: Option<PathBuf>,
+    /// With json, one line for each file
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Check {
+    pub(super) fn run(self) -> anyhow::Result<Outcome> {
+        stdin_at_most_once(self.files.iter().chain(&self.base).chain(&self.target.site))?;
+        let cluster = self.target.cluster()?;
+        let base = self.base.as_deref().map(Input::read).transpose()?;
+        // A file that cannot be read does not keep the others from being checked.
+        let outcomes = self.files.iter().map(|path| self.check(path, base.as_ref(), &cluster));
+        Ok(outcomes.map(|result| result.unwrap_or_else(|error| output::failure(&error))).fold(Outcome::Fine, Ord::max))
+    }
+
+    fn check(&self, path: &Path, base: Option<&Input>, cluster: &Cluster) -> anyhow::Result<Outcome> {
+        let input = Input::read(path)?;
+        let kind = self.target.kind(base.unwrap_or(&input))?;
+        let environment = cluster.environment(kind)?;
+        let document = Document::parse(kind, input.text.as_str());
+        let problems = match base {
+            Some(base) => document.check_reload(&base.readable(kind)?, &environment),
+            None => document.check(&environment),
+        };
+        output::print(&match self.format {
+            Format::Json => format!("{}\n", json!({"file": input.name, "scheduler": kind, "diagnostics": problems})),
+            Format::Text => format!(
+                "{}{}: {} for {} {}\n",
+                Painter::of(&io::stdout()).problems(&input.name, &problems),
+                printable(&input.name),
+                tally(&problems),
+                kind.scheduler().title(),
+                environment.version,
+            ),
+        })?;
+        Ok(output::outcome(&problems))
+    }
+}
+
+/// "1 error, 2 warnings".
+fn tally(problems: &[Diagnostic]) -> String {
+    let counts = [Severity::Error, Severity::Danger, Severity::Warning].into_iter().filter_map(|severity| {
+        let count = problems.iter().filter(|problem| problem.severity == severity).count();
+        (count > 0).then(|| format!("{count} {}{}", severity.as_str(), if count == 1 { "" } else { "s" }))
+    });
+    if problems.is_empty() { "no problems".to_owned() } else { counts.collect::<Vec<_>>().join(", ") }
+}

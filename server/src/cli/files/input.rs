@@ -1,0 +1,120 @@
+//! Reading a file, and telling which scheduler and cluster it is for.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+use clap::{Args, value_parser};
+use queuewright_schema::{
+    Document, Environment, Resources, SchedulerKind, Version,
+    limits::MAX_BYTES,
+    resources::{MEMORY, VCORE},
+};
+
+pub const MIB: i64 = 1 << 20;
+
+/// A text, and its name as the user gave it.
+pub struct Input {
+    pub name: String,
+    pub text: String,
+}
+
+impl Input {
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        let name = path.display().to_string();
+        let read = |source: &mut dyn Read| io::read_to_string(source.take(2 * MAX_BYTES as u64));
+        let text =
+            if is_stdin(path) { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
+        match text {
+            Ok(text) => Ok(Self { name, text }),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                bail!("{name} is not UTF-8 text. Save it as UTF-8.")
+            }
+            Err(error) => bail!("Cannot read {name}: {error}."),
+        }
+    }
+
+    /// For the commands that need a tree to work on.
+    pub fn readable(&self, kind: SchedulerKind) -> anyhow::Result<Document> {
+        let document = Document::parse(kind, self.text.as_str());
+        match document.unreadable() {
+            Some(problem) => bail!("{}: {}", super::output::position(&self.name, &problem), problem.message),
+            None => Ok(document),
+        }
+    }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A second reader of standard input would get an empty text, which is a configuration too.
+pub fn stdin_at_most_once<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    ensure!(paths.into_iter().filter(|path| is_stdin(path)).count() <= 1, "Only one of the files can be `-`.");
+    Ok(())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scheduler and cluster")]
+pub struct Target {
+    /// yunikorn, capacity or fair [default: told from the content]
+    #[arg(long, value_name = "NAME")]
+    scheduler: Option<SchedulerKind>,
+    /// Such as 1.8 or 3.4 [default: the newest]
+    #[arg(long, value_name = "VERSION")]
+    scheduler_version: Option<Version>,
+    /// The cluster's yarn-site.xml
+    #[arg(long, value_name = "FILE")]
+    pub site: Option<PathBuf>,
+    /// The cluster's memory in MiB
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..=i64::MAX / MIB))]
+    memory_mb: Option<i64>,
+    /// The cluster's cores
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(i32::MAX)))]
+    vcores: Option<u32>,
+}
+
+impl Target {
+    pub fn kind(&self, input: &Input) -> anyhow::Result<SchedulerKind> {
+        let kind = self.scheduler.or_else(|| SchedulerKind::detect(&input.text));
+        kind.with_context(|| format!("Cannot tell which scheduler {} is for. Name it with --scheduler.", input.name))
+    }
+
+    /// The one scheduler that two files are for.
+    pub fn common_kind(&self, old: &Input, new: &Input) -> anyhow::Result<SchedulerKind> {
+        let (was, is) = (self.kind(old)?, self.kind(new)?);
+        ensure!(was == is, "{} is for the {was} scheduler, but {} for {is}.", old.name, new.name);
+        Ok(is)
+    }
+
+    pub fn cluster(&self) -> anyhow::Result<Cluster> {
+        ensure!(self.site.is_none(), "--site is for the YARN schedulers.");
+        let amounts = [
+            self.memory_mb.map(|mebibytes| (MEMORY.to_owned(), mebibytes * MIB)),
+            self.vcores.map(|cores| (VCORE.to_owned(), i64::from(cores) * 1000)),
+        ];
+        let size = Some(amounts.into_iter().flatten().collect::<Resources>()).filter(|size| !size.is_empty());
+        Ok(Cluster { version: self.scheduler_version, site: Default::default(), size })
+    }
+}
+
+/// What the options say of the cluster, read once for all files.
+pub struct Cluster {
+    version: Option<Version>,
+    site: std::collections::BTreeMap<String, String>,
+    size: Option<Resources>,
+}
+
+impl Cluster {
+    pub fn environment(&self, kind: SchedulerKind) -> anyhow::Result<Environment> {
+        let (scheduler, version) = (kind.scheduler(), self.version.unwrap_or_else(|| kind.newest_version()));
+        if !scheduler.versions().contains(&version) {
+            let known: Vec<_> = scheduler.versions().iter().map(Version::to_string).collect();
+            bail!("{} {version} is not supported. The versions are {}.", scheduler.title(), known.join(", "));
+        }
+        Ok(Environment { version, site: self.site.clone(), size: self.size.clone() })
+    }
+}
