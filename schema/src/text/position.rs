@@ -9,7 +9,8 @@ pub struct LineIndex<'a> {
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
         let after_mark = text.len() - text.trim_start_matches('\u{feff}').len();
-        let starts = std::iter::once(after_mark).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        let starts = std::iter::once(after_mark).chain(ends.map(|(at, _)| at + 1)).collect();
         Self { text, starts }
     }
 
@@ -24,8 +25,9 @@ impl<'a> LineIndex<'a> {
 
 /// The line ending for new lines: that of the text's first line.
 pub fn line_ending(text: &str) -> &'static str {
-    match text.split_once('\n') {
-        Some((first, _)) if first.ends_with('\r') => "\r\n",
+    match text.find(['\n', '\r']).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
         _ => "\n",
     }
 }
@@ -42,5 +44,10 @@ mod tests {
         assert_eq!(index.position(text.find('!').unwrap()), (1, 5));
         assert_eq!(index.position(text.find('b').unwrap()), (2, 1));
         assert_eq!(index.position(usize::MAX), (2, 2));
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line() {
+        assert_eq!((LineIndex::new("a\rb").position(2), line_ending("a\rb")), ((2, 1), "\r"));
     }
 }

@@ -68,10 +68,16 @@ fn scalar(holder: Field, key: &str, field: Field, text: &str) -> Option<String> 
     match (holder.editor.as_deref(), field.editor.as_deref()) {
         (Some("resources"), _) => Some(quantity::spell(key, quantity::parse(key, text).ok()?)),
         (_, Some("acl")) => WrittenAcl::parse(text).map(|_| normal_acl(Acl::parse(text))),
-        _ if PROPERTIES.named(key) == Some(field) => properties::canonical(key, text),
+        _ if PROPERTIES.named(key) == Some(field) => properties::canonical(key, text).map(String::from),
         // The running scheduler lower-cases a placement rule's kind and value.
         _ if holder.named("filter").is_some() => Some(text.to_lowercase()),
-        _ => None,
+        // `Deny` is not `deny`.
+        _ => field
+            .default
+            .as_ref()?
+            .as_str()
+            .filter(|default| *default == "allow" && text.eq_ignore_ascii_case(default))
+            .map(str::to_owned),
     }
 }
 

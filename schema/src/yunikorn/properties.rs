@@ -1,6 +1,6 @@
 //! Queue properties: which values count, how they pass down, and what is in effect (`pkg/scheduler/objects/queue.go`).
 
-use std::{collections::BTreeMap, sync::LazyLock, time::Duration};
+use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock, time::Duration};
 
 use super::{
     CATALOGUE, V1_6, V1_9, duration,
@@ -84,25 +84,24 @@ pub(super) fn default_of(key: &str) -> &'static str {
 pub(super) fn value_in_effect(key: &str, written: Option<&str>, version: Version) -> String {
     let known = PROPERTIES.named(key).is_some_and(|field| field.exists_in(version));
     let value = written.filter(|&value| known && (value != STATE_AWARE || version < V1_6));
-    value.and_then(|value| canonical(key, value)).unwrap_or_else(|| default_of(key).to_owned())
+    value.and_then(|value| canonical(key, value)).unwrap_or_else(|| default_of(key).into()).into_owned()
 }
 
 /// One spelling for each value that the scheduler tells apart. None for a bad value or an unknown key.
-pub(super) fn canonical(key: &str, value: &str) -> Option<String> {
+pub(super) fn canonical(key: &str, value: &str) -> Option<Cow<'static, str>> {
     let field = PROPERTIES.named(key)?;
-    match key {
-        SORT_POLICY => {
-            (value == STATE_AWARE || field.choices.iter().any(|choice| choice == value)).then(|| value.into())
-        }
-        PRIORITY_OFFSET => Some(value.parse::<i32>().ok()?.to_string()),
-        BACKOFF => Some(value.parse::<u64>().ok().filter(|_| !value.starts_with('+'))?.to_string()),
+    let mut choices = field.definition().choices.iter().map(String::as_str);
+    Some(match key {
+        SORT_POLICY => choices.chain([STATE_AWARE]).find(|choice| *choice == value)?.into(),
+        PRIORITY_OFFSET => value.parse::<i32>().ok()?.to_string().into(),
+        BACKOFF => value.parse::<u64>().ok().filter(|_| !value.starts_with('+'))?.to_string().into(),
         _ if is_duration(field) => {
             let spelt = duration::spell(duration::parse(value)?.try_into().ok()?);
             // Zero is refused and so gives the default, which is as meant where the default is zero.
-            (spelt != "0s" || spelt == default_of(key)).then_some(spelt)
+            (spelt != "0s" || spelt == default_of(key)).then_some(spelt)?.into()
         }
-        _ => field.choices.iter().find(|choice| choice.eq_ignore_ascii_case(value)).cloned(),
-    }
+        _ => choices.find(|choice| choice.eq_ignore_ascii_case(value))?.into(),
+    })
 }
 
 pub(super) fn is_duration(field: Field) -> bool {

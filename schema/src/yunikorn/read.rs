@@ -14,7 +14,10 @@ use super::{
 use crate::{
     Diagnostic, Document, Model, ModelBuilder, NodeId, NodeKind, Reading,
     catalogue::closest,
-    text::yaml::{self, Id, Kind, SyntaxError, View},
+    text::{
+        LineIndex,
+        yaml::{self, Id, Kind, SyntaxError, View},
+    },
 };
 
 pub(super) fn read(text: &str) -> Reading {
@@ -25,12 +28,21 @@ pub(super) fn read(text: &str) -> Reading {
 }
 
 pub(super) fn read_source(text: &str) -> Decoded<(YamlSource, Model, Vec<Diagnostic>)> {
-    let yaml = yaml::parse(text).map_err(|error| syntax_problem(&error))?;
+    let yaml = yaml::parse(text).map_err(|error| syntax_problem(text, &error))?;
     let decoder = Decoder::new(View::new(text, &yaml));
     let mut reader = Reader { decoder, builder: ModelBuilder::new(true), items: Vec::new() };
     reader.file()?;
     let Reader { decoder, builder, items } = reader;
     let mut problems = decoder.problems;
+    // Such a text is something else altogether, and must not pass for a configuration without queues.
+    if builder.nodes().is_empty() && problems.iter().any(Diagnostic::blocks) {
+        let mut first = problems.swap_remove(0);
+        if text.contains("queues.yaml:") {
+            first.message +=
+                " This looks like a ConfigMap or Helm values: give the text under `queues.yaml` by itself.";
+        }
+        return Err(first.into());
+    }
     problems.extend(text::check(text, &yaml));
     // What several aliases lead to is at fault once.
     problems.sort_by_key(|problem| problem.offset);
@@ -38,12 +50,17 @@ pub(super) fn read_source(text: &str) -> Decoded<(YamlSource, Model, Vec<Diagnos
     Ok((YamlSource { yaml, items }, builder.finish(), problems))
 }
 
-fn syntax_problem(error: &SyntaxError) -> Diagnostic {
-    let problem = match error.too_deep {
-        true => Document::TOO_LARGE.report("The file is nested too deep to be read."),
-        false => SYNTAX.report(format!("This is not valid YAML: {}.", error.message.trim_end_matches('.'))),
-    };
-    problem.at(error.offset)
+fn syntax_problem(text: &str, error: &SyntaxError) -> Diagnostic {
+    if error.too_deep {
+        return Document::TOO_LARGE.report("The file is nested too deep to be read.").at(error.offset);
+    }
+    let mut message = format!("This is not valid YAML: {}.", error.message.trim_end_matches('.'));
+    // Pasted from a web page, it looks like a space, and the parser trips only some lines later.
+    if let Some(at) = text.find('\u{a0}').filter(|&at| at <= error.offset) {
+        let (line, _) = LineIndex::new(text).position(at);
+        message += &format!(" Line {line} has a no-break space (U+00A0), which YAML does not take for a space.");
+    }
+    SYNTAX.report(message).at(error.offset)
 }
 
 /// A partition or a queue, with its children still to be read.

@@ -13,7 +13,12 @@ pub(super) fn display(node: &Node, field: &[String], text: &str) -> Option<Strin
     if let Some(resource) = resource_of(node, field) {
         return Some(quantity::in_words(resource, quantity::parse(resource, text).ok()?));
     }
-    let is_acl = CATALOGUE.fields_of(node.kind).descend(field)?.editor.as_deref() == Some("acl");
+    let field = CATALOGUE.fields_of(node.kind).descend(field)?;
+    // Shown bare, `"5"` would look like the number that it fails to be.
+    if field.shape != Shape::String {
+        return Some(format!("“{text}”"));
+    }
+    let is_acl = field.editor.as_deref() == Some("acl");
     (is_acl && WrittenAcl::parse(text).is_some()).then(|| acl_in_words(Acl::parse(text)))
 }
 

@@ -246,6 +246,18 @@ fn an_inserted_root_is_written_out_when_it_gets_a_field() {
 }
 
 #[test]
+fn any_line_ending_is_kept() {
+    let text = format!("{HEAD}    - name: a\n      parent: true\n    - name: b");
+    let edit = json!({"op": "move", "queue": "root.a", "parent": "root.b"});
+    for ending in ["\r\n", "\r"] {
+        assert_eq!(
+            edited(&text.replace('\n', ending), edit.clone()),
+            edited(&text, edit.clone()).replace('\n', ending)
+        );
+    }
+}
+
+#[test]
 fn json_stays_json() {
     let text = include_str!("awkward/yunikorn/json.yaml");
     let result: Value = serde_json::from_str(&edited(text, set("root.a", "resources.max.vcore", 2))).unwrap();

@@ -80,6 +80,8 @@ fn cases() -> Vec<(&'static str, &'static str, String)> {
         ("unknown-key", ALL, queue("max: {vcore: 1}")),
         ("unknown-key", ALL, queue("queue: [{name: b}]")),
         ("unknown-key", ALL, queue("colour:")),
+        ("unknown-key", ALL, queue("").replace("partitions", "partition")),
+        ("unknown-key", ALL, "kind: ConfigMap\ndata:\n  queues.yaml: x".into()),
         ("unknown-key", ALL, limits("{user: [editor], maxapplications: 1}")),
         ("unknown-key", ALL, format!("{}x-anchors: 1", queue(""))),
         ("unknown-key", "567", settings("usergroupresolver: ~")),
@@ -248,6 +250,12 @@ fn every_rule_has_a_document() {
     let untried: Vec<_> =
         KIND.scheduler().rules().iter().map(|rule| rule.id).filter(|id| !tried.contains(id)).collect();
     assert_eq!(untried, [""; 0]);
+}
+
+#[test]
+fn a_no_break_space_is_named_as_the_cause() {
+    let problem = Document::parse(KIND, "partitions:\n- name:\u{a0}default\n  queues: []").unreadable().unwrap();
+    assert!(problem.message.contains("Line 2 has a no-break space"), "{}", problem.message);
 }
 
 #[test]

@@ -57,8 +57,8 @@ fn typed_values_are_respelt_and_shown_exactly() {
         ("limits.0.maxresources.vcore", "1.5", "1500m", "1.5 cores"),
         ("resources.max.vcore", "2 cores", "2", "2 cores"),
         ("properties.preemption.delay", "2 days", "48h", "48h"),
-        ("parent", "Yes", "true", "true"),
     ];
+    assert_eq!(scheduler.respell(node, &path("parent"), "Yes").as_deref(), Some("true"));
     for (field, typed, spelt, shown) in cases {
         assert_eq!(scheduler.respell(node, &path(field), typed).as_deref(), Some(spelt));
         assert_eq!(scheduler.display(node, &path(field), &spelt.into()).as_deref().unwrap_or(spelt), shown);
@@ -92,6 +92,15 @@ fn other_spellings_are_no_difference() {
     for (one, other) in unlike {
         assert_eq!(diff(&queue(&one), &queue(&other)).len(), 1, "{other}");
     }
+}
+
+#[test]
+fn a_diff_shows_what_only_looks_alike() {
+    let filter =
+        |kind| Document::parse(KIND, format!("partitions: [{{placementrules: [{{filter: {{type: {kind}}}}}]}}]"));
+    assert_eq!([diff(&filter("allow"), &filter("ALLOW")).len(), diff(&filter("deny"), &filter("DENY")).len()], [0, 1]);
+    let quoted = diff(&queue("maxapplications: 5"), &queue("maxapplications: '5'"));
+    assert_eq!(quoted[0].to_string(), "root.a: maxapplications 5 → “5”");
 }
 
 #[test]

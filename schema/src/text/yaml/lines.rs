@@ -140,6 +140,6 @@ impl<'a> View<'a> {
     /// Lines without their first `columns` of indentation, joined by `\n`.
     pub(super) fn dedented(self, range: Range<usize>, columns: usize) -> String {
         let dedent = |line: &'a str| &line[line.bytes().take(columns).take_while(|&byte| byte == b' ').count()..];
-        self.slice(range).lines().map(dedent).collect::<Vec<_>>().join("\n")
+        self.slice(range).lines().flat_map(|line| line.split('\r')).map(dedent).collect::<Vec<_>>().join("\n")
     }
 }

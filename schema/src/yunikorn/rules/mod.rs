@@ -1,6 +1,6 @@
 //! What YuniKorn refuses, and what it takes but should not.
 //!
-//! The checks run on each keystroke: they allocate for a problem, not for a queue.
+//! The checks run on each keystroke, so they build messages and field names only once they have found a problem.
 
 mod acl;
 mod applications;

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, io, path::PathBuf};
 
 use clap::Args;
 use queuewright_schema::{
-    Node, Resources, Severity, Share,
+    Node, Resources, Share,
     resources::{MEMORY, VCORE, amount_text},
 };
 use serde_json::{Map, Value, json};
@@ -38,9 +38,9 @@ impl Shares {
             Format::Json => as_json(&queues),
             Format::Text => as_table(&queues),
         })?;
-        // The scheduler would not run a file with errors, so its shares must not pass for real.
+        // The scheduler would not run such a file, so its shares must not pass for real.
         let mut errors = document.check(&environment);
-        errors.retain(|problem| problem.severity == Severity::Error);
+        errors.retain(|problem| problem.blocks());
         output::print_aside(&Painter::of(&io::stderr()).problems(&input.name, &errors));
         Ok(output::outcome(&errors))
     }
