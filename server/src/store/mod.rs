@@ -12,7 +12,12 @@ pub mod revisions;
 mod sql;
 pub mod users;
 
-use std::{fs, os::unix::fs::DirBuilderExt, path::Path, time::Duration};
+use std::{
+    fs,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::Path,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use queuewright_schema::wire::Page;
@@ -40,6 +45,8 @@ impl Database {
         folder.lock()?;
 
         let path = data_dir.join("queuewright.db");
+        // For a folder that was there already, and that others can read. SQLite reports any failure.
+        fs::File::options().write(true).create_new(true).mode(0o600).open(&path).ok();
         let options = SqliteConnectOptions::new()
             .filename(&path)
             .create_if_missing(true)

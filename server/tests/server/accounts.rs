@@ -1,5 +1,7 @@
 //! Signing in, links, passwords and tokens.
 
+use std::os::unix::fs::MetadataExt;
+
 use queuewright::accounts::invitations::invite_first_admin;
 use queuewright_schema::wire::CSRF_HEADER;
 use serde_json::{Value, json};
@@ -114,6 +116,7 @@ async fn a_token_works_until_it_is_revoked_and_no_secret_is_stored() {
     for secret in [secret, cookie.split_once('=').unwrap().1, PASSWORD] {
         assert!(!String::from_utf8_lossy(&stored).contains(secret));
     }
+    assert_eq!(std::fs::metadata(console.path("queuewright.db-wal")).unwrap().mode() & 0o777, 0o600);
 
     let route = format!("DELETE /tokens/{}", created["token"]["id"]);
     console.call("viewer", &route, Value::Null).await.expect(404);
