@@ -21,6 +21,7 @@ export default defineConfig({
     { name: "local", testDir: "tests", fullyParallel: true, workers: 2 },
     // Real schedulers have fixed ports.
     { name: "real", testDir: "real", workers: 1, timeout: 240_000 },
+    { name: "bench", testDir: "bench", workers: 1, timeout: 600_000 },
   ],
   workers: 2,
 });

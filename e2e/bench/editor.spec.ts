@@ -1,0 +1,121 @@
+// The editor's speed in Chromium. Run it on a release build, as `make bench` does.
+import type { Locator } from "@playwright/test";
+import { Editor } from "../support/editor.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { percentile, printRow, sizes } from "./figures.ts";
+import { generate, SCHEDULERS } from "./trees.ts";
+
+/**
+ * Milliseconds from each input until `watched` shows its effect and the page is laid out.
+ * Waiting for the display's next frame is left out: it is idle time of up to one frame.
+ */
+function timeInputs(input: Locator, values: string[], watched: string) {
+  return input.evaluate(
+    async (field: HTMLInputElement, [values, watched]) => {
+      const shown = () => document.querySelector(watched)?.textContent;
+      const nextTask = () =>
+        new Promise((resume) => {
+          const channel = new MessageChannel();
+          channel.port1.onmessage = resume;
+          channel.port2.postMessage(null);
+        });
+      const times = [];
+      field.focus();
+      for (const value of values) {
+        await new Promise((resume) => setTimeout(resume, 60));
+        const [before, start] = [shown(), performance.now()];
+        if (value === "\n") {
+          field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+        } else {
+          field.value = value;
+          field.dispatchEvent(new Event("input", { bubbles: true }));
+        }
+        // The page's own work runs in microtasks.
+        for (let turn = 0; turn < 50; turn++) await Promise.resolve();
+        while (shown() === before && performance.now() - start < 5000) await nextTask();
+        document.body.getBoundingClientRect();
+        times.push(performance.now() - start);
+      }
+      return times;
+    },
+    [values, watched] as const,
+  );
+}
+
+test.beforeAll(() => {
+  printRow(
+    "Scheduler",
+    "Queues",
+    "Keystroke p95",
+    "Search p95",
+    "Leaving a field",
+    "First visit",
+    "Later visit",
+    "Loaded (KB)",
+  );
+});
+
+for (const scheduler of SCHEDULERS) {
+  for (const size of sizes([100, 1000, 5000])) {
+    test(`${scheduler}, ${size} queues`, async ({ app, visit }) => {
+      const { text, leaf, field } = generate(scheduler, size, "bushy");
+      await app.start({
+        "queuewright.toml": `[clusters.big]\nscheduler = "${scheduler}"\nfile = "queues"\n`,
+        queues: text,
+      });
+      await expect(async () => app.api("editor", "GET", "/clusters/big/config")).toPass();
+      const editor = new Editor(await visit("editor", "/healthz"));
+      const { page } = editor;
+      await page.addInitScript(() => {
+        new MutationObserver((_, observer) => {
+          if (!document.querySelector("[role=treeitem]")) return;
+          observer.disconnect();
+          requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));
+        }).observe(document, { childList: true, subtree: true });
+      });
+      const open = async () => {
+        await page.goto(`/clusters/big/queues?queue=${leaf}`);
+        const mark = await page.waitForFunction(() => performance.getEntriesByName("usable")[0]?.startTime, null, {
+          polling: 250,
+        });
+        return await mark.jsonValue();
+      };
+      const first = await open();
+      const bytes = await page.evaluate(() =>
+        (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).reduce(
+          (sum, entry) => sum + entry.encodedBodySize,
+          0,
+        ),
+      );
+      const later = percentile([await open(), await open(), await open()], 0.5);
+
+      if (scheduler !== "yunikorn") await editor.tab("Limits");
+      const input = editor.inspector.locator(`[data-field="${field}"] input`);
+      const mistakes = Array.from({ length: 60 }, (_, index) => `${index}x`);
+      const keystrokes = await timeInputs(input, mistakes, "[aria-label=Problems]");
+      const commits = [];
+      for (let value = 1; value <= 5; value++) {
+        await input.fill(`${value}`);
+        commits.push(...(await timeInputs(input, ["\n"], ".inspector-form")));
+        await input.fill("");
+        await input.press("Enter");
+        await editor.bar.getByRole("button", { name: "Discard" }).dispatchEvent("click");
+      }
+      const searches = Array.from(
+        { length: 60 },
+        (_, index) => ["t", `m-${(index % 9) + 1}`, `team-${20 + index}`][index % 3],
+      );
+      const searching = await timeInputs(page.getByLabel("Search queues"), ["-7", ...searches], "[role=tree]");
+      printRow(
+        scheduler,
+        size,
+        percentile(keystrokes, 0.95),
+        percentile(searching, 0.95),
+        percentile(commits, 0.5),
+        first,
+        later,
+        Math.round(bytes / 1000),
+      );
+    });
+  }
+}

@@ -1,0 +1,16 @@
+// Benchmarks measure and print. None of them fails for being slow.
+
+export function percentile(samples: number[], fraction: number) {
+  return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * fraction) - 1];
+}
+
+/** One row of a Markdown table. */
+export function printRow(...cells: (string | number)[]) {
+  const shown = cells.map((cell) =>
+    typeof cell === "number" && !Number.isInteger(cell) ? cell.toFixed(cell < 20 ? 1 : 0) : cell,
+  );
+  console.log(`| ${shown.join(" | ")} |`);
+}
+
+/** `BENCH_SIZES=5000` narrows a run. */
+export const sizes = (usual: number[]) => process.env.BENCH_SIZES?.split(",").map(Number) ?? usual;
