@@ -4,6 +4,7 @@
 //! Start at [`Document`]; what differs between schedulers is behind [`Scheduler`].
 
 pub mod acl;
+mod bundle;
 pub mod catalogue;
 mod diagnostic;
 mod diff;
@@ -12,17 +13,20 @@ mod draft;
 mod edit;
 mod environment;
 pub mod limits;
+pub mod locks;
 mod mentions;
 mod merge;
 mod model;
 pub mod resources;
 mod scheduler;
+pub mod settings;
 pub mod text;
 pub mod value;
 pub mod wire;
 mod words;
 pub mod yunikorn;
 
+pub use bundle::{Bundle, Documents};
 pub use diagnostic::{Diagnostic, Fix, Rule, Severity, mark_preexisting};
 pub use diff::{Difference, DifferenceKind, diff, diff_models, edits_between};
 pub use document::Document;

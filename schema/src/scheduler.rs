@@ -116,6 +116,11 @@ pub trait Scheduler: Sync {
 
     fn rules(&self) -> Vec<&'static Rule>;
 
+    /// Its settings from outside the queue file, where changes can alter them.
+    fn settings(&self) -> Option<&'static crate::settings::Guide> {
+        None
+    }
+
     /// A realistic configuration without problems.
     fn sample(&self) -> &'static str;
 

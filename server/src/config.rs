@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use queuewright_schema::{SchedulerKind, Version, wire::Policy};
+use queuewright_schema::{SchedulerKind, Version, locks::Lock, wire::Policy};
 use reqwest::Url;
 use serde::Deserialize;
 
@@ -32,6 +32,12 @@ pub struct ClusterEntry {
     authors_may_approve: bool,
     #[serde(default)]
     observe_only: bool,
+    /// Besides those that the scheduler has locked by default.
+    #[serde(default)]
+    locked: Vec<Lock>,
+    /// Lifts default locks.
+    #[serde(default)]
+    unlocked: Vec<Lock>,
     apply_timeout_seconds: Option<std::num::NonZeroU16>,
 
     pub file: Option<PathBuf>,
@@ -51,6 +57,12 @@ impl ClusterEntry {
             authors_may_approve: self.authors_may_approve,
             observe_only: self.observe_only,
         }
+    }
+
+    pub fn locks(&self) -> Vec<Lock> {
+        let defaults = self.scheduler.scheduler().settings().into_iter().flat_map(|guide| guide.locked);
+        let defaults = defaults.map(|&key| Lock::from(key.to_owned())).filter(|lock| !self.unlocked.contains(lock));
+        defaults.chain(self.locked.iter().cloned()).collect()
     }
 
     /// How long one step of an apply may take, where the entry says.
@@ -76,6 +88,12 @@ impl Config {
                 plain && name.len() <= 64 && name.starts_with(|c: char| c.is_ascii_alphanumeric()),
                 "`{name}` cannot be a cluster's name: use up to 64 letters, digits, `-`, `_` and `.`, beginning with a letter or a digit"
             );
+            for lock in entry.locked.iter().chain(&entry.unlocked) {
+                ensure!(
+                    lock.names_a_field(entry.scheduler),
+                    "cluster {name}: the lock `{lock}` names no field or setting"
+                );
+            }
             for path in [&mut entry.file, &mut entry.kubeconfig].into_iter().flatten() {
                 *path = folder.join(&path);
             }

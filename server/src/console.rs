@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_schema::{
-    Document, Environment, SchedulerKind,
+    Bundle, Document, Environment, SchedulerKind,
     wire::{HealthSettings, LiveQueues, Policy, Target},
 };
 use tokio::sync::Notify;
@@ -54,7 +54,7 @@ pub struct Cluster {
     pub poll_now: Notify,
     pub apply_now: Notify,
     /// The last bundle that was parsed, which is nearly always the live one.
-    parsed: Mutex<Option<(String, Document)>>,
+    parsed: Mutex<Option<(String, Bundle)>>,
 }
 
 impl Console {
@@ -179,14 +179,17 @@ impl Cluster {
         compute(move || Document::parse(kind, text)).await
     }
 
-    /// The queues document of a stored bundle.
-    pub async fn document(&self, db: &Database, bundle: &str) -> Result<Document> {
-        if let Some((_, document)) = self.parsed.lock().unwrap().as_ref().filter(|(hash, _)| hash == bundle) {
-            return Ok(document.clone());
+    /// A stored bundle, by its hash.
+    pub async fn bundle(&self, db: &Database, hash: &str) -> Result<Bundle> {
+        if let Some((_, bundle)) = self.parsed.lock().unwrap().as_ref().filter(|(parsed, _)| parsed == hash) {
+            return Ok(bundle.clone());
         }
-        let text = bundles::queues_text(&mut *db.read().await?, bundle).await?;
-        let document = self.parse(text).await;
-        *self.parsed.lock().unwrap() = Some((bundle.to_owned(), document.clone()));
-        Ok(document)
+        let mut view = db.read().await?;
+        let (text, documents) =
+            (bundles::queues_text(&mut view, hash).await?, bundles::documents(&mut view, hash).await?);
+        drop(view);
+        let bundle = Bundle { queues: self.parse(text).await, documents };
+        *self.parsed.lock().unwrap() = Some((hash.to_owned(), bundle.clone()));
+        Ok(bundle)
     }
 }

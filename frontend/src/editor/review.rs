@@ -41,6 +41,7 @@ pub fn ReviewDialog(
         |change| format!("/changes/{}/versions", change.summary.id),
     );
     let name = session::cluster_name();
+    let settings = change.as_ref().map(|change| change.settings.clone()).unwrap_or_default();
     let submit = move || {
         let draft = editor.draft.get_untracked();
         let proposal = Proposal {
@@ -49,6 +50,7 @@ pub fn ReviewDialog(
             base: editor.base_revision.get_untracked(),
             text: draft.edits().is_none().then(|| draft.document().text().to_owned()),
             edits: draft.edits().map(<[Edit]>::to_vec),
+            settings: settings.clone(),
             accept_dangers: has_dangers.then(|| acceptance.get_untracked()),
         };
         let path = path.clone();

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use queuewright_schema::{
-    Document, diff,
+    Bundle, Document,
     wire::{self, Revision, RevisionId, RevisionText},
 };
 
@@ -28,7 +28,7 @@ fn fetch(revision: RevisionId) -> Query<RevisionText> {
     Query::once(move || api::of_cluster(&name.read_value(), &format!("/revisions/{revision}")))
 }
 
-fn content(RevisionText { revision, text }: RevisionText) -> impl IntoView {
+fn content(RevisionText { revision, text, documents }: RevisionText) -> impl IntoView {
     let (name, kind, parameter) =
         (session::cluster_name(), session::cluster().get_untracked().scheduler, Parameter::new("against"));
     let (id, parent, file_name) = (revision.revision, revision.parent, kind.scheduler().file_name());
@@ -41,14 +41,15 @@ fn content(RevisionText { revision, text }: RevisionText) -> impl IntoView {
             others.map(|other| (other.revision.to_string(), format!("Against {}: {}", other.revision, other.title)));
         parent.is_none().then(|| (String::new(), "Compare with…".to_owned())).into_iter().chain(choices).collect()
     });
-    let document = StoredValue::new(Document::parse(kind, text));
+    let bundle = StoredValue::new(Bundle { queues: Document::parse(kind, text), documents });
     let comparison = move || {
         match against.get() {
-        None => view! { <Card title=file_name flush=true>{text_diff("", document.read_value().text())}</Card> }.into_any(),
+        None => view! { <Card title=file_name flush=true>{text_diff("", bundle.read_value().queues.text())}</Card> }.into_any(),
         Some(other) => fetch(other)
             .show(move |other| {
-                let (old, new) = (Document::parse(kind, other.text.as_str()), document.get_value());
-                let (differences, lines) = (diff(&old, &new), text_diff(old.text(), new.text()));
+                let old = Bundle { queues: Document::parse(kind, other.text.as_str()), documents: other.documents.clone() };
+                let new = bundle.get_value();
+                let (differences, lines) = (new.differences_from(&old), text_diff(old.queues.text(), new.queues.text()));
                 view! {
                     <Card title=format!("From revision {} to {id}", other.revision.revision) flush=true><Differences differences /></Card>
                     <Card title=file_name flush=true>{lines}</Card>
@@ -81,7 +82,7 @@ fn content(RevisionText { revision, text }: RevisionText) -> impl IntoView {
                     value=Signal::derive(move || against.get().map(|other| other.to_string()).unwrap_or_default())
                     on_select=move |other| parameter.set(Some(other))
                 />
-                <Button icon=icons::LuDownload on_press=move || browser::download(file_name, document.read_value().text())>"Download"</Button>
+                <Button icon=icons::LuDownload on_press=move || browser::download(file_name, bundle.read_value().queues.text())>"Download"</Button>
                 {(!revision.live).then(|| view! {
                     <a class="button" href=links::propose_revision(&name.read_value(), id)><Icon icon=icons::LuRotateCcw />"Propose again"</a>
                 })}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ChangeId, Mismatch, Notice, RevisionId, Timestamp};
-use crate::{Diagnostic, Difference, Edit, SchedulerKind};
+use crate::{Diagnostic, Difference, Edit, SchedulerKind, settings::Alterations};
 
 /// Where a change stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -52,12 +52,20 @@ pub struct Proposal {
     #[serde(default)]
     pub reason: String,
     pub base: RevisionId,
-    /// The whole new text. Give this or `edits`.
+    /// The whole new text. Give this or `edits`, or neither to leave the queues as they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// What to do to the text of `base`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edits: Option<Vec<Edit>>,
+    /// The scheduler's settings to alter; null removes one. The others keep their values.
+    #[serde(
+        default,
+        skip_serializing_if = "Alterations::is_empty",
+        deserialize_with = "crate::settings::read_alterations"
+    )]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Option<String>>))]
+    pub settings: Alterations,
     /// Why the dangers that the change brings are acceptable. It then needs one more approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accept_dangers: Option<String>,
@@ -142,6 +150,9 @@ pub struct Change {
     pub edits: Option<Vec<Edit>>,
     pub base_text: String,
     pub text: String,
+    /// The scheduler's settings that it alters; null for one that it removes.
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Option<String>>))]
+    pub settings: Alterations,
     pub differences: Vec<Difference>,
     /// All that was found in `text` when it was submitted, dangers that were live already included.
     pub diagnostics: Vec<Diagnostic>,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ChangeId, RevisionId, Timestamp, Verification};
+use crate::Documents;
 
 /// The items of `GET /clusters/{name}/revisions`, which is paged.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,10 @@ pub enum Origin {
 pub struct RevisionText {
     #[serde(flatten)]
     pub revision: Revision,
+    /// The queues.
     pub text: String,
+    /// What else it holds, such as `settings`.
+    pub documents: Documents,
 }
 
 /// The items of `GET /audit` (admin) and `GET /clusters/{name}/audit`, which are paged.

@@ -15,6 +15,7 @@ pub mod quantity;
 mod read;
 mod regexp;
 mod rules;
+pub mod settings;
 mod shares;
 mod source;
 mod spelling;
@@ -60,6 +61,10 @@ impl Scheduler for Yunikorn {
 
     fn rules(&self) -> Vec<&'static Rule> {
         rules::all()
+    }
+
+    fn settings(&self) -> Option<&'static crate::settings::Guide> {
+        Some(&settings::GUIDE)
     }
 
     fn sample(&self) -> &'static str {

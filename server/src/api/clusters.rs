@@ -92,7 +92,8 @@ pub async fn get_revision(
     let found = revisions::get(db, cluster.id, number).await?.zip(revisions::bundle(db, cluster.id, number).await?);
     let (revision, bundle) =
         found.ok_or_else(|| Error::not_found(format!("{} has no revision {number}.", cluster.name)))?;
-    Ok(Json(RevisionText { revision, text: bundles::queues_text(db, &bundle).await? }))
+    let (text, documents) = (bundles::queues_text(db, &bundle).await?, bundles::documents(db, &bundle).await?);
+    Ok(Json(RevisionText { revision, text, documents }))
 }
 
 /// Read a cluster's part of the audit log

@@ -85,7 +85,7 @@ impl Connector for PlainFile {
     async fn read(&self) -> Result<Stored, Fault> {
         let path = self.path.clone();
         let text = compute(move || read(&path)).await?;
-        Ok(Stored { missing: text.is_none(), text: text.unwrap_or_default(), verbatim: true, notices: Vec::new() })
+        Ok(Stored { missing: text.is_none(), text: text.unwrap_or_default(), verbatim: true, ..Stored::default() })
     }
 
     fn plan(&self, _base: &Document, _wanted: &Document) -> Vec<PlannedStep> {

@@ -11,7 +11,7 @@ use std::{path::Path, time::Duration};
 
 use async_trait::async_trait;
 use queuewright_schema::{
-    Document, Environment, Rollout, SchedulerKind,
+    Document, Documents, Environment, Rollout, SchedulerKind,
     wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, Target, Usage},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -41,6 +41,11 @@ pub trait Connector: Send + Sync {
         Rollout::OneReload
     }
 
+    /// The names of the documents beside the queues that its store holds. The console alone keeps any others.
+    fn documents(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Holds until an admin sets something else.
     fn default_polling(&self) -> HealthSettings {
         HealthSettings { interval_seconds: 30, timeout_seconds: 10, retention_days: 90 }
@@ -68,9 +73,12 @@ pub trait Connector: Send + Sync {
 }
 
 /// What a cluster's store holds.
+#[derive(Default)]
 pub struct Stored {
     /// Empty if `missing`.
     pub text: String,
+    /// Those that [`Connector::documents`] names.
+    pub documents: Documents,
     pub missing: bool,
     /// The store keeps comments and order. If not, only the meaning is compared.
     pub verbatim: bool,
@@ -102,6 +110,9 @@ pub struct Push {
     /// What the store must hold for anything to be written.
     pub base: Document,
     pub wanted: Document,
+    /// What stands beside the queues, before and after.
+    pub base_documents: Documents,
+    pub wanted_documents: Documents,
     pub environment: Environment,
     /// Unique to the attempt.
     pub marker: String,

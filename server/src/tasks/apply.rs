@@ -62,8 +62,8 @@ struct Apply<'a> {
 impl<'a> Apply<'a> {
     /// Null if the change has moved on meanwhile, or may not be applied after all.
     async fn take_up(console: &'a Console, cluster: &'a Cluster, found: ChangeRecord) -> Result<Option<Self>> {
-        let base = cluster.document(&console.db, &found.replaced_bundle).await?;
-        let wanted = cluster.document(&console.db, &found.bundle).await?;
+        let base = cluster.bundle(&console.db, &found.replaced_bundle).await?;
+        let wanted = cluster.bundle(&console.db, &found.bundle).await?;
         let environment = cluster.environment(&mut *console.db.read().await?).await?;
         let starts = found.state == ChangeState::Approved;
         // The scheduler may have been upgraded since the review.
@@ -82,7 +82,8 @@ impl<'a> Apply<'a> {
         {
             let marker = format!("change-{}-{}", change.id, &new_secret()[..12]);
             let attempt = attempts::insert(&mut tx, &change, &cluster.target.address, &marker).await?;
-            attempts::add_steps(&mut tx, attempt.id, &cluster.connector.plan(&base, &wanted), false).await?;
+            attempts::add_steps(&mut tx, attempt.id, &cluster.connector.plan(&base.queues, &wanted.queues), false)
+                .await?;
             changes::advance(&mut tx, &mut change, ChangeState::Applying, By::CONSOLE, EventKind::ApplyStarted, "")
                 .await?;
             Some(attempt)
@@ -91,8 +92,15 @@ impl<'a> Apply<'a> {
         };
         tx.commit().await?;
         Ok(attempt.map(|attempt| {
-            let push =
-                Push { base, wanted, environment, marker: attempt.marker.clone(), restores: change.reverts.is_some() };
+            let push = Push {
+                base: base.queues,
+                wanted: wanted.queues,
+                base_documents: base.documents,
+                wanted_documents: wanted.documents,
+                environment,
+                marker: attempt.marker.clone(),
+                restores: change.reverts.is_some(),
+            };
             Self { console, cluster, change, attempt, push }
         }))
     }

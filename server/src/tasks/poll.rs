@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use queuewright_schema::{
-    Diagnostic, Document, Environment, diff,
+    Bundle, Diagnostic, Document, Environment, diff,
     wire::{ChangeId, HealthSettings, HealthStatus, LiveQueues, Origin, SyncState, Timestamp},
 };
 use tokio::time::Instant;
@@ -16,7 +16,7 @@ use crate::{
     store::{
         Connection, attempts,
         audit::{self, By, Subject},
-        bundles::{self, Bundle},
+        bundles::{self, Packed},
         changes,
         clusters::{self, Sighting},
         health,
@@ -50,8 +50,8 @@ impl Footing {
 enum Standing {
     Same,
     /// It becomes the live revision unasked.
-    Taken(Bundle, Origin),
-    Edited(Bundle),
+    Taken(Packed, Origin),
+    Edited(Packed),
 }
 
 /// Polls once, and returns when to do so again. Whatever changes the footing also asks for another poll.
@@ -76,7 +76,7 @@ pub async fn run(console: &Console, cluster: &Cluster) -> Result<Option<Duration
     }
 
     let live = match footing.live.as_ref().filter(|_| footing.unsettled.is_none()) {
-        Some(live) => Some(cluster.document(&console.db, &live.bundle).await?),
+        Some(live) => Some(cluster.bundle(&console.db, &live.bundle).await?.queues),
         None => None,
     };
     let question = Question { live: live.as_ref(), assumed: cluster.assumed_environment(), timeout };
@@ -109,20 +109,29 @@ async fn standing(
     environment: Environment,
 ) -> Result<Standing> {
     let approved = match live {
-        Some(live) => Some(cluster.document(&console.db, &live.bundle).await?),
+        Some(live) => Some(cluster.bundle(&console.db, &live.bundle).await?),
         None => None,
     };
-    if approved.as_ref().is_some_and(|approved| approved.text() == stored.text) {
-        return Ok(Standing::Same);
-    }
-    let (found, verbatim) = (cluster.parse(stored.text.clone()).await, stored.verbatim);
+    // What the console alone keeps is in no store, and so stays.
+    let kept = approved.as_ref().map(|approved| approved.documents.clone()).unwrap_or_default();
+    let documents =
+        cluster.connector.documents().iter().fold(kept, |all, name| all.with(name, stored.documents.get(name)));
+    let queues = match approved.as_ref().filter(|approved| approved.queues.text() == stored.text) {
+        Some(approved) if approved.documents == documents => return Ok(Standing::Same),
+        Some(approved) => approved.queues.clone(),
+        None => cluster.parse(stored.text.clone()).await,
+    };
+    let (found, verbatim) = (Bundle { queues, documents }, stored.verbatim);
     let standing = compute(move || match approved {
-        None => Standing::Taken(Bundle::of_queues(found.text()), Origin::Imported),
-        Some(approved) if !same_meaning(&approved, &found, &environment) => {
-            Standing::Edited(Bundle::of_queues(found.text()))
+        None => Standing::Taken(Packed::of(&found), Origin::Imported),
+        Some(approved)
+            if approved.documents != found.documents
+                || !same_meaning(&approved.queues, &found.queues, &environment) =>
+        {
+            Standing::Edited(Packed::of(&found))
         }
         // Kept, or the next push would wipe out someone's comments.
-        Some(_) if verbatim => Standing::Taken(Bundle::of_queues(found.text()), Origin::Reformatted),
+        Some(_) if verbatim => Standing::Taken(Packed::of(&found), Origin::Reformatted),
         Some(_) => Standing::Same,
     });
     Ok(standing.await)
@@ -140,7 +149,7 @@ async fn take(
     console: &Console,
     cluster: &Cluster,
     footing: &mut Footing,
-    bundle: &Bundle,
+    bundle: &Packed,
     origin: Origin,
 ) -> Result<()> {
     let mut tx = console.db.write().await?;
@@ -174,7 +183,7 @@ struct Poll<'a> {
     footing: &'a Footing,
     stored: Result<Stored, String>,
     store_latency: Duration,
-    outside: Option<Bundle>,
+    outside: Option<Packed>,
     observation: Option<Observation>,
 }
 

@@ -1,11 +1,14 @@
 //! Drift is only ever reported. An approver then adopts the outside edit or reverts it.
 
-use queuewright_schema::wire::{
-    ChangeState, ChangeStatus, Drift, DriftDecision, EventKind, Origin, OutsideEdit, Revision, Role, SyncState,
+use queuewright_schema::{
+    locks,
+    wire::{
+        ChangeState, ChangeStatus, Drift, DriftDecision, EventKind, Origin, OutsideEdit, Revision, Role, SyncState,
+    },
 };
 
 use super::{
-    analysis::{analyse, blockers, differences},
+    analysis::{analyse, blockers},
     live_revision, promote, rules,
 };
 use crate::{
@@ -36,14 +39,15 @@ pub async fn show(console: &Console, cluster: &Cluster) -> Result<Drift> {
     let mut drift =
         Drift { revision: live.number, seen_at: seen.seen_at, outside_edit: None, mismatches: seen.mismatches };
     if let Some(fingerprint) = seen.outside_bundle {
-        let outside = cluster.document(&console.db, &fingerprint).await?;
-        let approved = cluster.document(&console.db, &live.bundle).await?;
+        let outside = cluster.bundle(&console.db, &fingerprint).await?;
+        let approved = cluster.bundle(&console.db, &live.bundle).await?;
         let environment = seen.environment.unwrap_or_else(|| cluster.assumed_environment());
+        let rollout = cluster.connector.rollout();
         let edit = compute(move || OutsideEdit {
             fingerprint,
-            text: outside.text().to_owned(),
-            differences: differences(&approved, &outside),
-            diagnostics: outside.check(&environment),
+            text: outside.queues.text().to_owned(),
+            differences: outside.differences_from(&approved),
+            diagnostics: outside.check_from(&approved, &environment, rollout),
         });
         drift.outside_edit = Some(edit.await);
     }
@@ -77,6 +81,14 @@ fn outside_revision<'a>(actor: &Actor, decision: &'a DriftDecision, origin: Orig
 pub async fn adopt(console: &Console, cluster: &Cluster, actor: &Actor, decision: DriftDecision) -> Result<Revision> {
     actor.require_on(&cluster.name, Role::Approver)?;
     let reason = trimmed("reason", &decision.reason, 0..=MAX_PROSE)?;
+    let live = require_undecided(&mut *console.db.read().await?, cluster, &decision).await?;
+    let outside = cluster.bundle(&console.db, &decision.fingerprint).await?;
+    let approved = cluster.bundle(&console.db, &live.bundle).await?;
+    let differences = compute(move || outside.differences_from(&approved)).await;
+    if let Some(locked) = locks::check(cluster.kind(), &cluster.entry.locks(), &differences).first() {
+        return Err(Error::conflict(format!("The outside edit can only be reverted. {}", locked.message)));
+    }
+
     let mut tx = console.db.write().await?;
     require_undecided(&mut tx, cluster, &decision).await?;
     let number = promote(&mut tx, cluster, outside_revision(actor, &decision, Origin::Adopted)).await?;
@@ -102,12 +114,12 @@ pub async fn revert(
     let live = require_undecided(&mut view, cluster, &decision).await?;
     let environment = cluster.environment(&mut view).await?;
     drop(view);
-    let outside = cluster.document(&console.db, &decision.fingerprint).await?;
-    let approved = cluster.document(&console.db, &live.bundle).await?;
+    let outside = cluster.bundle(&console.db, &decision.fingerprint).await?;
+    let approved = cluster.bundle(&console.db, &live.bundle).await?;
     // An edit that the scheduler refused, or hung on, is not what it would be moving from.
     let loadable = blockers(cluster, &approved, &outside, &environment).await.is_empty();
     let mut findings = analyse(cluster, if loadable { &outside } else { &approved }, &approved, &environment).await?;
-    findings.differences = compute(move || differences(&outside, &approved)).await;
+    findings.differences = compute(move || approved.differences_from(&outside)).await;
 
     let mut tx = console.db.write().await?;
     if require_undecided(&mut tx, cluster, &decision).await? != live {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use queuewright_schema::{
-    Document,
+    Bundle, Document, Documents,
     limits::MAX_BYTES,
+    settings,
     wire::{Action, ChangeId, ChangeState, ChangeStatus, Decision, EventKind, ProblemCode, Proposal, Role},
 };
 
@@ -20,7 +21,7 @@ use crate::{
     error::{Error, MAX_PROSE, Result, trimmed},
     store::{
         Connection, attempts,
-        bundles::{self, Bundle},
+        bundles::{self, Packed},
         changes::{self, ChangeRecord, NewVersion},
         revisions,
     },
@@ -65,11 +66,14 @@ async fn submit(
     let environment = cluster.environment(&mut view).await?;
     drop(view);
 
-    let base = cluster.document(&console.db, &base_bundle).await?;
-    let wanted = proposed_document(cluster, &base, text, &proposal).await?;
+    let base = cluster.bundle(&console.db, &base_bundle).await?;
+    let wanted = Bundle {
+        queues: proposed_queues(cluster, &base.queues, text, &proposal).await?,
+        documents: proposed_documents(cluster, &base.documents, &proposal)?,
+    };
     let mut findings = analyse(cluster, &base, &wanted, &environment).await?;
     if wanted == base {
-        return Err(Error::invalid(format!("The text is the same as that of revision {}.", proposal.base)));
+        return Err(Error::invalid(format!("The configuration is the same as that of revision {}.", proposal.base)));
     }
     if let Some(first) = findings.new_dangers.first().filter(|_| danger_reason.is_empty()) {
         let detail = format!(
@@ -83,7 +87,7 @@ async fn submit(
         });
     }
     findings.edits = proposal.edits;
-    let bundle = compute(move || Bundle::of_queues(wanted.text())).await;
+    let bundle = compute(move || Packed::of(&wanted)).await;
 
     let mut tx = console.db.write().await?;
     let (id, event) = match existing {
@@ -116,7 +120,15 @@ async fn submit(
     Ok(change.status())
 }
 
-async fn proposed_document(
+/// Those that the proposal does not name stay as they are.
+fn proposed_documents(cluster: &Cluster, base: &Documents, proposal: &Proposal) -> Result<Documents> {
+    if !proposal.settings.is_empty() && !cluster.connector.documents().contains(&settings::DOCUMENT) {
+        return Err(Error::invalid(format!("The console keeps only the queues of {}, and no settings.", cluster.name)));
+    }
+    Ok(base.clone().with_settings(&base.settings().altered(&proposal.settings)))
+}
+
+async fn proposed_queues(
     cluster: &Cluster,
     base: &Document,
     text: Option<String>,
@@ -132,7 +144,8 @@ async fn proposed_document(
             let base = base.clone();
             compute(move || base.apply(&edits)).await.map_err(|error| Error::invalid(error.to_string()))
         }
-        _ => Err(Error::invalid("Give either the whole `text` or a list of `edits`.")),
+        (None, None) if !proposal.settings.is_empty() => Ok(base.clone()),
+        _ => Err(Error::invalid("Give either the whole `text` or a list of `edits`, or only `settings`.")),
     }
 }
 
@@ -221,8 +234,8 @@ async fn require_safe_undo(console: &Console, actor: &Actor, id: ChangeId) -> Re
     rules::permit(&cluster, &change, actor, Action::RollBack)?;
     let environment = cluster.environment(&mut view).await?;
     drop(view);
-    let written = cluster.document(&console.db, &change.bundle).await?;
-    let before = cluster.document(&console.db, &change.replaced_bundle).await?;
+    let written = cluster.bundle(&console.db, &change.bundle).await?;
+    let before = cluster.bundle(&console.db, &change.replaced_bundle).await?;
     match blockers(&cluster, &written, &before, &environment).await.first() {
         Some(blocker) => Err(Error::conflict(format!("It cannot be rolled back safely. {}", blocker.message))),
         None => Ok(()),

@@ -232,6 +232,8 @@ async fn files_that_validation_or_a_reload_refuses_are_told_apart_and_steps_can_
         let push = Push {
             base: document(QUEUES),
             wanted: document(&text),
+            base_documents: Default::default(),
+            wanted_documents: Default::default(),
             environment,
             marker: "test".to_owned(),
             restores: false,

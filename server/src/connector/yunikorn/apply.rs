@@ -2,19 +2,23 @@
 
 use std::time::Duration;
 
-use queuewright_schema::{diff, yunikorn::checksum};
+use queuewright_schema::{
+    SchedulerKind, diff,
+    settings::{self, Alterations},
+    yunikorn::{checksum, settings::MARKER},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
     Yunikorn,
     compare::compare,
-    maps::{CONFIGS, MARKER, Slots},
+    maps::{CONFIGS, Maps, Slots},
     rest::{Loaded, RestError},
 };
 use crate::{
     compute,
-    connector::{Effect, Fault, PlannedStep, Progress, Push, describe, recall},
+    connector::{Effect, Fault, FieldOutcome, FieldStatus, PlannedStep, Progress, Push, describe, recall},
 };
 
 /// The scheduler shows new settings a moment before new queues, so one read cannot prove a refusal.
@@ -44,7 +48,7 @@ pub fn plan() -> Vec<PlannedStep> {
         PlannedStep::new("Ask the scheduler to validate the file", Effect::Checks, Action::Validate),
         PlannedStep::new("Check that the ConfigMap still holds the base", Effect::Checks, Action::Inspect),
         PlannedStep::new(format!("Write {CONFIGS}"), Effect::Writes, Action::Write),
-        PlannedStep::new("Wait until the scheduler reports the new checksum", Effect::Verifies, Action::AwaitChecksum),
+        PlannedStep::new("Wait until the scheduler has loaded it", Effect::Verifies, Action::AwaitChecksum),
         PlannedStep::new("Compare the running queues with the file", Effect::Verifies, Action::CompareTree),
     ]
 }
@@ -62,6 +66,31 @@ fn done(message: impl Into<String>) -> Result<Progress, Fault> {
 
 fn has_seen(loaded: &Loaded, push: &Push) -> bool {
     loaded.extra.get(MARKER) == Some(&push.marker)
+}
+
+fn altered_settings(push: &Push) -> Alterations {
+    push.wanted_documents.settings().alterations_from(&push.base_documents.settings())
+}
+
+/// What the push makes of the ConfigMap.
+fn wanted_slots(maps: &Maps, key: &str, push: &Push) -> Slots {
+    let slots =
+        Slots { marker: Some(push.marker.clone()), settings: push.wanted_documents.settings(), ..maps.slots(key) };
+    // A change of settings alone leaves the queues where they are, which may be with Helm.
+    if push.wanted.text() == push.base.text() && !altered_settings(push).is_empty() {
+        return slots;
+    }
+    maps.with(key, &slots).slots_for(key, push.wanted.text(), &push.marker)
+}
+
+/// The scheduler echoes every key that it has received, whether or not that has an effect.
+fn setting_outcome(key: String) -> FieldOutcome {
+    let status = match settings::field(SchedulerKind::Yunikorn, &key) {
+        Some(field) if field.needs_restart => FieldStatus::PendingRestart,
+        Some(_) if !key.starts_with("admissionController.") => FieldStatus::Confirmed,
+        _ => FieldStatus::NotShown,
+    };
+    FieldOutcome { queue: None, field: key, status }
 }
 
 impl Yunikorn {
@@ -95,16 +124,18 @@ impl Yunikorn {
     async fn inspect(&self, push: &Push, memo: &mut Value) -> Result<Progress, Fault> {
         let maps = self.kubernetes.read().await?;
         let key = maps.queue_key(self.policy_group.as_deref());
-        if maps.text(&key) != push.base.text() {
+        if maps.text(&key) != push.base.text() || maps.settings() != push.base_documents.settings() {
             return Err(Fault::Moved);
         }
-        let after = maps.with(&key, &maps.slots_for(&key, push.wanted.text(), &push.marker));
+        let after = maps.with(&key, &wanted_slots(&maps, &key, push));
         if !after.fits() {
             return Err(Fault::Refused(format!("Even gzipped, the file does not fit into the 1 MiB of {CONFIGS}.")));
         }
-        if after.text(&key) != push.wanted.text() {
+        let mut altered = altered_settings(push).into_iter();
+        let hidden = altered.find(|(name, value)| value.is_some() && after.value(name) != *value).map(|(name, _)| name);
+        if let Some(hidden) = hidden.or_else(|| (after.text(&key) != push.wanted.text()).then(|| key.clone())) {
             return Err(Fault::Refused(format!(
-                "Another binary key of {CONFIGS} hides {key} from the scheduler. Remove that key."
+                "Another binary key of {CONFIGS} hides {hidden} from the scheduler. Remove that key."
             )));
         }
         *memo = json!(Before { slots: maps.slots(&key), key });
@@ -120,13 +151,16 @@ impl Yunikorn {
         if now != *slots || maps.text(key) != push.base.text() {
             return Err(Fault::Moved);
         }
-        let new = maps.slots_for(key, push.wanted.text(), &push.marker);
+        let new = wanted_slots(&maps, key, push);
         self.kubernetes.write(&maps, key, &new).await?;
+        if (&new.plain, &new.gzipped) == (&now.plain, &now.gzipped) {
+            return done("The queues were left as they are.");
+        }
         done(format!("Stored as {key}{}.", if new.gzipped.is_some() { ".gz" } else { "" }))
     }
 
     async fn await_checksum(&self, push: &Push, before: &Before) -> Result<Progress, Fault> {
-        let wanted = checksum(push.wanted.text());
+        let (wanted, altered) = (checksum(push.wanted.text()), altered_settings(push));
         for pause in [Duration::ZERO, SECOND_LOOK] {
             tokio::time::sleep(pause).await;
             let loaded = self.rest.loaded(self.timeout).await.map_err(|error| match error {
@@ -135,7 +169,8 @@ impl Yunikorn {
                 }
                 error => error.into(),
             })?;
-            if loaded.checksum.as_ref() == Some(&wanted) {
+            let has_settings = altered.is_empty() || has_seen(&loaded, push);
+            if loaded.checksum.as_ref() == Some(&wanted) && has_settings {
                 return done(format!("Checksum {}.", &wanted[..12]));
             }
             if !has_seen(&loaded, push) || loaded.checksum.is_none() {
@@ -167,7 +202,9 @@ impl Yunikorn {
                 );
             }
             let message = format!("Compared {} queues.", push.wanted.model().queues().count());
-            Progress::Confirmed(message, comparison.outcomes(&diff(&push.base, &push.wanted)))
+            let mut outcomes = comparison.outcomes(&diff(&push.base, &push.wanted));
+            outcomes.extend(altered_settings(&push).into_keys().map(setting_outcome));
+            Progress::Confirmed(message, outcomes)
         });
         Ok(progress.await)
     }
@@ -181,7 +218,11 @@ impl Yunikorn {
         if maps.text(key) != push.wanted.text() {
             return done("Someone else has edited the queues since, so they were left alone.");
         }
-        self.kubernetes.write(&maps, key, slots).await?;
+        // A setting that someone else has edited since stays theirs.
+        let (held, ours) = (maps.settings(), altered_settings(push));
+        let mut undo = slots.settings.alterations_from(&held);
+        undo.retain(|name, _| ours.get(name).is_some_and(|written| written.as_deref() == held.get(name)));
+        self.kubernetes.write(&maps, key, &Slots { settings: held.altered(&undo), ..slots.clone() }).await?;
         done("")
     }
 

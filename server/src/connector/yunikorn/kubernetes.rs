@@ -123,7 +123,7 @@ impl Kubernetes {
         let patch = match &seen.configs {
             // Unlike an apply, a merge patch can remove a key that someone else wrote, and does not revive a deleted map.
             Some(configs) => {
-                let mut patch = slots.merge_patch(key);
+                let mut patch = slots.merge_patch(key, &seen.settings());
                 patch["metadata"] = json!({"resourceVersion": configs.metadata.resource_version});
                 Patch::Merge(patch)
             }

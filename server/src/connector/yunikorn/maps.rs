@@ -6,8 +6,12 @@ use flate2::read::MultiGzDecoder;
 use k8s_openapi::{ByteString, api::core::v1::ConfigMap};
 use queuewright_schema::{
     limits::MAX_BYTES,
+    settings::Settings,
     wire::{Notice, NoticeLevel},
-    yunikorn::BUILT_IN_CONFIGURATION,
+    yunikorn::{
+        BUILT_IN_CONFIGURATION,
+        settings::{MARKER, is_false, is_setting},
+    },
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -16,10 +20,6 @@ use crate::store::bundles::gzip;
 
 pub const DEFAULTS: &str = "yunikorn-defaults";
 pub const CONFIGS: &str = "yunikorn-configs";
-
-/// Written with each push. The scheduler echoes unknown keys even when it refuses the queues, which tells a refusal
-/// from an update that never arrived.
-pub const MARKER: &str = "queuewright.push";
 
 /// What the values of a ConfigMap may add up to.
 const MAX_MAP_BYTES: usize = 1 << 20;
@@ -36,11 +36,15 @@ pub struct Slots {
     pub plain: Option<String>,
     pub gzipped: Option<ByteString>,
     pub marker: Option<String>,
+    pub settings: Settings,
 }
 
 impl Slots {
-    pub fn merge_patch(&self, key: &str) -> Value {
-        json!({"data": {key: self.plain, MARKER: self.marker}, "binaryData": {format!("{key}.gz"): self.gzipped}})
+    /// Of the settings, it names only those that differ from `held`.
+    pub fn merge_patch(&self, key: &str, held: &Settings) -> Value {
+        let mut data = self.settings.alterations_from(held);
+        data.extend([(key.to_owned(), self.plain.clone()), (MARKER.to_owned(), self.marker.clone())]);
+        json!({"data": data, "binaryData": {format!("{key}.gz"): self.gzipped}})
     }
 }
 
@@ -72,7 +76,7 @@ fn set<T: Clone>(values: &mut Option<BTreeMap<String, T>>, key: &str, value: &Op
 
 impl Maps {
     /// The maps merge by key, and `yunikorn-configs` wins.
-    fn value(&self, key: &str) -> Option<String> {
+    pub fn value(&self, key: &str) -> Option<String> {
         [&self.configs, &self.defaults].into_iter().flatten().find_map(|map| value_in(map, key))
     }
 
@@ -86,16 +90,25 @@ impl Maps {
         self.value(key).filter(|text| !text.is_empty()).unwrap_or_else(|| BUILT_IN_CONFIGURATION.to_owned())
     }
 
+    /// Those in `yunikorn-configs`. The ones in `yunikorn-defaults` are Helm's, and hold where these are silent.
+    pub fn settings(&self) -> Settings {
+        let entries = self.configs.iter().flat_map(|map| map.data.iter().flatten());
+        Settings(entries.filter(|(key, _)| is_setting(key)).map(|(key, text)| (key.clone(), text.clone())).collect())
+    }
+
     pub fn slots(&self, key: &str) -> Slots {
         let Some(map) = &self.configs else { return Slots::default() };
         let plain = |key| map.data.as_ref()?.get(key).cloned();
         let gzipped = map.binary_data.as_ref().and_then(|values| values.get(&format!("{key}.gz")).cloned());
-        Slots { plain: plain(key), gzipped, marker: plain(MARKER) }
+        Slots { plain: plain(key), gzipped, marker: plain(MARKER), settings: self.settings() }
     }
 
     /// The maps as they would be after a write.
     pub fn with(&self, key: &str, slots: &Slots) -> Self {
         let mut map = self.configs.clone().unwrap_or_default();
+        for (name, value) in slots.settings.alterations_from(&self.settings()) {
+            set(&mut map.data, &name, &value);
+        }
         set(&mut map.data, key, &slots.plain);
         set(&mut map.data, MARKER, &slots.marker);
         set(&mut map.binary_data, &format!("{key}.gz"), &slots.gzipped);
@@ -104,13 +117,18 @@ impl Maps {
 
     /// How to store `text`: gzipped if that is how it is stored now, or if it would not fit otherwise.
     pub fn slots_for(&self, key: &str, text: &str, marker: &str) -> Slots {
-        let (now, marker) = (self.slots(key), Some(marker.to_owned()));
-        let plain = Slots { plain: Some(text.to_owned()), gzipped: None, marker: marker.clone() };
+        let now = self.slots(key);
+        let plain = Slots {
+            plain: Some(text.to_owned()),
+            gzipped: None,
+            marker: Some(marker.to_owned()),
+            settings: self.settings(),
+        };
         if now.gzipped.is_none() && self.with(key, &plain).fits() {
             return plain;
         }
         // A plain key that is hidden already is someone else's; one that is in force would only go stale.
-        Slots { plain: now.plain.filter(|_| now.gzipped.is_some()), gzipped: Some(ByteString(gzip(text))), marker }
+        Slots { plain: now.plain.filter(|_| now.gzipped.is_some()), gzipped: Some(ByteString(gzip(text))), ..plain }
     }
 
     pub fn fits(&self) -> bool {
@@ -123,7 +141,7 @@ impl Maps {
         let mut messages = Vec::new();
         if self.configs.as_ref().is_none_or(|map| value_in(map, key).is_none()) {
             messages.push(format!(
-                "The first change will store {key} in {CONFIGS}, which overrides {DEFAULTS}. From then on, queue values in Helm will stop applying."
+                "The first change of the queues will store {key} in {CONFIGS}, which overrides {DEFAULTS}. From then on, queue values in Helm will stop applying."
             ));
         }
         if self.slots(key).gzipped.is_some_and(|bytes| gunzip(&bytes).is_none()) {
@@ -131,10 +149,7 @@ impl Maps {
                 "{key}.gz in {CONFIGS} is corrupt, so the scheduler ignores it. The next change replaces it."
             ));
         }
-        if matches!(
-            self.value("service.enableConfigHotRefresh").as_deref(),
-            Some("0" | "f" | "F" | "false" | "FALSE" | "False")
-        ) {
+        if self.value("service.enableConfigHotRefresh").is_some_and(|text| is_false(&text)) {
             messages.push(
                 "service.enableConfigHotRefresh is off, so the scheduler takes no change until it is restarted."
                     .to_owned(),

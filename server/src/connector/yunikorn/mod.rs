@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use async_trait::async_trait;
-use queuewright_schema::{Document, wire::Target};
+use queuewright_schema::{Document, Documents, settings, wire::Target};
 use serde_json::Value;
 
 use self::{kubernetes::Kubernetes, maps::CONFIGS, rest::Rest};
@@ -52,6 +52,10 @@ impl Connector for Yunikorn {
         Target { kind: "ConfigMap".to_owned(), address, confirms: true }
     }
 
+    fn documents(&self) -> &'static [&'static str] {
+        &[settings::DOCUMENT]
+    }
+
     fn patience(&self) -> Duration {
         self.timeout
     }
@@ -59,7 +63,8 @@ impl Connector for Yunikorn {
     async fn read(&self) -> Result<Stored, Fault> {
         let maps = self.kubernetes.read().await?;
         let key = maps.queue_key(self.policy_group.as_deref());
-        Ok(Stored { text: maps.text(&key), missing: false, verbatim: true, notices: maps.notices(&key) })
+        let documents = Documents::default().with_settings(&maps.settings());
+        Ok(Stored { text: maps.text(&key), documents, missing: false, verbatim: true, notices: maps.notices(&key) })
     }
 
     async fn observe(&self, question: Question<'_>) -> Option<Observation> {

@@ -1,0 +1,21 @@
+//! A cluster's settings. Each card has a file of its own.
+
+mod connection;
+mod polling;
+
+use leptos::prelude::*;
+
+use self::{connection::ConnectionCard, polling::PollingCard};
+use crate::{components::Notices, session, ui::Page};
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    let notices = session::cluster().get_untracked().notices.clone();
+    view! {
+        <Page title="Settings" narrow=true>
+            <Notices notices />
+            <ConnectionCard />
+            <PollingCard />
+        </Page>
+    }
+}
