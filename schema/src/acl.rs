@@ -10,10 +10,33 @@ pub struct Acl {
 }
 
 impl Acl {
+    pub const EVERYONE: Self = Self { everyone: true, users: Vec::new(), groups: Vec::new() };
+
+    pub fn is_nobody(&self) -> bool {
+        !self.everyone && self.users.is_empty() && self.groups.is_empty()
+    }
+
+    pub fn admits(&self, user: &str, groups: &[String]) -> bool {
+        self.everyone
+            || self.users.iter().any(|name| name == user)
+            || self.groups.iter().any(|name| groups.contains(name))
+    }
+
+    /// "users a, b and group c", "everyone" or "nobody".
+    pub fn words(&self) -> String {
+        if self.everyone {
+            return "everyone".to_owned();
+        }
+        let sides = [("user", &self.users), ("group", &self.groups)].into_iter().filter(|(_, names)| !names.is_empty());
+        let sides =
+            sides.map(|(noun, names)| format!("{noun}{} {}", if names.len() > 1 { "s" } else { "" }, names.join(", ")));
+        sides.reduce(|users, groups| format!("{users} and {groups}")).unwrap_or_else(|| "nobody".to_owned())
+    }
+
     pub fn parse(text: &str) -> Self {
         let (users, groups) = text.split_once(' ').unwrap_or((text, ""));
         if users.trim() == "*" || groups.trim() == "*" {
-            return Self { everyone: true, ..Self::default() };
+            return Self::EVERYONE;
         }
         let names =
             |list: &str| list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();

@@ -3,6 +3,7 @@
 //! Pure: no I/O, clock or randomness, so the browser and the server give the same answers.
 //! Start at [`Document`]; what differs between schedulers is behind [`Scheduler`].
 
+pub mod access;
 pub mod acl;
 mod bundle;
 pub mod catalogue;

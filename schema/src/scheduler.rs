@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::{
     Diagnostic, Edit, Environment, Model, Node, Operation, Rule, Share, Version,
+    access::Access,
     catalogue::{Catalogue, Inheritance},
     text::Splice,
     value,
@@ -143,6 +144,11 @@ pub trait Scheduler: Sync {
 
     /// What each node really gets, by node id.
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share>;
+
+    /// Who may submit to and administer each queue.
+    fn access(&self, _model: &Model, _environment: &Environment) -> Access {
+        Access::default()
+    }
 
     /// A node's fields in one spelling, without those that say nothing. Equal results have the same meaning.
     fn meaning(&self, model: &Model, node: &Node) -> Value;

@@ -2,6 +2,7 @@
 //!
 //! Upstream files are cited by their path in `apache/yunikorn-core`.
 
+mod access;
 mod acl;
 mod checksum;
 mod decode;
@@ -28,7 +29,7 @@ pub use shares::resources_in_effect;
 
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
-    catalogue::Catalogue, scheduler::catalogue_effective,
+    access::Access, catalogue::Catalogue, scheduler::catalogue_effective,
 };
 
 const V1_6: Version = Version::new(1, 6);
@@ -91,6 +92,10 @@ impl Scheduler for Yunikorn {
 
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share> {
         shares::shares(model, environment)
+    }
+
+    fn access(&self, model: &Model, _: &Environment) -> Access {
+        access::access(model)
     }
 
     fn meaning(&self, model: &Model, node: &Node) -> Value {

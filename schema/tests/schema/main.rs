@@ -1,5 +1,6 @@
 //! Tests of the crate through its public interface: documents in, problems and edited text out.
 
+mod access;
 mod corpus;
 mod drafts;
 mod properties;
