@@ -26,7 +26,7 @@ impl ApiError {
 pub type ApiResult<T> = Result<T, ApiError>;
 
 pub fn url(path: &str) -> String {
-    format!("/api/v1{path}")
+    crate::links::page(&format!("/api/v1{path}"))
 }
 
 /// The path of something that belongs to a cluster.

@@ -22,7 +22,7 @@ use crate::{
 pub fn App() -> impl IntoView {
     provide_clock();
     view! {
-        <Router>
+        <Router base=links::prefix()>
             <Routes fallback=|| ()>
                 <Route path=path!("/welcome") view=WelcomePage />
                 <ParentRoute path=path!("") view=Gate>
@@ -98,7 +98,7 @@ fn not_found(text: &'static str) -> impl IntoView {
     view! {
         <Page title="Not found">
             <Empty icon=icons::LuSearchX title="Nothing here" text>
-                <a class="button" href=links::OVERVIEW>"Go to the overview"</a>
+                <a class="button" href=links::overview()>"Go to the overview"</a>
             </Empty>
         </Page>
     }

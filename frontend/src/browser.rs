@@ -10,14 +10,19 @@ fn storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
 }
 
+/// Consoles under different prefixes of one host share its storage.
+fn own(key: &str) -> String {
+    format!("{}{key}", crate::links::prefix())
+}
+
 pub fn recall(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok().flatten()
+    storage()?.get_item(&own(key)).ok().flatten()
 }
 
 /// False if the browser has no room, or keeps nothing for this site.
 pub fn remember(key: &str, value: Option<&str>) -> bool {
     storage().is_some_and(|storage| {
-        value.map_or_else(|| storage.remove_item(key), |value| storage.set_item(key, value)).is_ok()
+        value.map_or_else(|| storage.remove_item(&own(key)), |value| storage.set_item(&own(key), value)).is_ok()
     })
 }
 

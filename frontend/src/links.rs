@@ -1,5 +1,7 @@
 //! Every address within the console.
 
+use std::sync::LazyLock;
+
 use leptos::prelude::*;
 use leptos_router::{
     NavigateOptions,
@@ -7,11 +9,38 @@ use leptos_router::{
 };
 use queuewright_schema::wire::{ChangeId, RevisionId};
 
-pub const OVERVIEW: &str = "/";
-pub const ADD_CLUSTER: &str = "/add-cluster";
-pub const ACCOUNT: &str = "/account";
-pub const USERS: &str = "/users";
-pub const AUDIT: &str = "/audit";
+/// The path under which a proxy serves the console, which the server writes into the page. Mostly empty.
+pub fn prefix() -> &'static str {
+    static PREFIX: LazyLock<String> = LazyLock::new(|| {
+        document().document_element().and_then(|page| page.get_attribute("data-prefix")).unwrap_or_default()
+    });
+    &PREFIX
+}
+
+/// Every address is made here, from a path that begins with a slash.
+pub fn page(path: &str) -> String {
+    format!("{}{path}", prefix())
+}
+
+pub fn overview() -> String {
+    page("/")
+}
+
+pub fn add_cluster() -> String {
+    page("/add-cluster")
+}
+
+pub fn account() -> String {
+    page("/account")
+}
+
+pub fn users() -> String {
+    page("/users")
+}
+
+pub fn audit() -> String {
+    page("/audit")
+}
 
 /// The pages of a cluster, as the last part of their address and their title.
 pub const SECTIONS: &[(&str, &str)] = &[
@@ -27,7 +56,7 @@ pub fn encode(text: &str) -> String {
 }
 
 pub fn section(cluster: &str, section: &str) -> String {
-    format!("/clusters/{}/{section}", encode(cluster))
+    page(&format!("/clusters/{}/{section}", encode(cluster)))
 }
 
 pub fn queues(cluster: &str) -> String {
@@ -65,10 +94,15 @@ pub fn drift(cluster: &str) -> String {
     section(cluster, "drift")
 }
 
+/// Addresses have the prefix already, and the router would add it again.
+fn as_given() -> NavigateOptions {
+    NavigateOptions { resolve: false, ..NavigateOptions::default() }
+}
+
 /// Goes to an address. Unlike the router's own function, it can be copied into event handlers.
 pub fn navigator() -> Callback<String> {
     let navigate = StoredValue::new_local(use_navigate());
-    Callback::new(move |address: String| navigate.with_value(|navigate| navigate(&address, NavigateOptions::default())))
+    Callback::new(move |address: String| navigate.with_value(|navigate| navigate(&address, as_given())))
 }
 
 /// One parameter of the address, as a value that can be read and set.
@@ -82,7 +116,7 @@ pub struct Parameter {
 impl Parameter {
     pub fn new(name: &'static str) -> Self {
         // In place: moving through a tree should not fill the browser's history.
-        let options = NavigateOptions { replace: true, scroll: false, ..NavigateOptions::default() };
+        let options = NavigateOptions { replace: true, scroll: false, ..as_given() };
         let (address, write) = query_signal_with_options::<String>(name, options);
         let value = RwSignal::new(address.get_untracked());
         Effect::watch(move || address.get(), move |given, _, _| value.set(given.clone()), false);

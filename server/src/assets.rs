@@ -1,14 +1,16 @@
 //! Serves the embedded front end.
 
-use std::io::Read;
+use std::{io::Read, sync::Arc};
 
 use axum::{
     Router,
-    extract::Path,
+    extract::{Path, State},
     http::{HeaderMap, StatusCode, header},
     response::{Html, IntoResponse, Response},
     routing::get,
 };
+
+use crate::{api::Site, console::Console};
 
 struct Asset {
     name: &'static str,
@@ -26,13 +28,14 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wa
     connect-src 'self'; img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// Every path that is no asset gets the page, whose own router takes it from there.
-pub fn router() -> Router {
+pub fn router() -> Router<Arc<Console>> {
     Router::new().route("/assets/{build}/{name}", get(asset)).fallback(get(page))
 }
 
-async fn page() -> impl IntoResponse {
+async fn page(State(console): State<Arc<Console>>) -> impl IntoResponse {
+    let prefix = Site::of(&console).prefix;
     let headers = [(header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY), (header::CACHE_CONTROL, "no-cache")];
-    (headers, Html(PAGE.replace("{assets}", &format!("/assets/{BUILD}"))))
+    (headers, Html(PAGE.replace("{assets}", &format!("{prefix}/assets/{BUILD}")).replace("{prefix}", &prefix)))
 }
 
 async fn asset(Path((build, name)): Path<(String, String)>, request: HeaderMap) -> Response {

@@ -79,8 +79,8 @@ impl Config {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             anyhow::anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })?;
-        if let Some(url) = &config.public_url {
-            parse_url(url).context("public_url")?;
+        if let Some(url) = &mut config.public_url {
+            *url = public_url(url).context("public_url")?;
         }
         for (name, entry) in &mut config.clusters {
             let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
@@ -100,6 +100,17 @@ impl Config {
         }
         Ok(config)
     }
+}
+
+/// Without a slash at its end. The path goes into pages and cookies as it is.
+fn public_url(text: &str) -> Result<String> {
+    let url = parse_url(text)?;
+    let plain = url.path().chars().all(|c| c.is_ascii_alphanumeric() || "-_.~/".contains(c));
+    ensure!(
+        plain && !url.path().contains("//") && url.query().is_none() && url.fragment().is_none(),
+        "its path takes letters, digits, `-`, `_`, `.`, `~` and single slashes, and nothing may follow it"
+    );
+    Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
 /// Addresses are shown and stored, so they must not hold credentials.

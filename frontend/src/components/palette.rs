@@ -143,21 +143,18 @@ fn queues(cluster: &str, model: &Model, typed: &str, matches: impl Fn(&str) -> b
 }
 
 fn pages(cluster: Option<&Cluster>) -> Vec<Destination> {
-    let page = |title: &str, address: &str| Destination {
-        icon: icons::LuArrowRight,
-        title: title.to_owned(),
-        address: address.to_owned(),
-    };
-    let mut pages = vec![page("Overview", links::OVERVIEW)];
+    let page =
+        |title: &str, address: String| Destination { icon: icons::LuArrowRight, title: title.to_owned(), address };
+    let mut pages = vec![page("Overview", links::overview())];
     if let Some(cluster) = cluster {
-        pages.extend(links::SECTIONS.iter().map(|(key, title)| page(title, &links::section(&cluster.name, key))));
+        pages.extend(links::SECTIONS.iter().map(|(key, title)| page(title, links::section(&cluster.name, key))));
     }
-    pages.extend([page("Add a cluster", links::ADD_CLUSTER), page("Password and tokens", links::ACCOUNT)]);
+    pages.extend([page("Add a cluster", links::add_cluster()), page("Password and tokens", links::account())]);
     if session::is_admin() {
-        pages.extend([page("Users", links::USERS), page("Audit log", links::AUDIT)]);
+        pages.extend([page("Users", links::users()), page("Audit log", links::audit())]);
     }
     for cluster in untrack(|| session::clusters().get()).iter().flat_map(|list| &list.items) {
-        pages.push(Destination { icon: icons::LuServer, ..page(&cluster.name, &links::queues(&cluster.name)) });
+        pages.push(Destination { icon: icons::LuServer, ..page(&cluster.name, links::queues(&cluster.name)) });
     }
     pages
 }

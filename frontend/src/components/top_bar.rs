@@ -16,7 +16,7 @@ use crate::{
 pub fn TopBar() -> impl IntoView {
     let (clusters, path) = (session::clusters(), use_location().pathname);
     let part = move |index: usize| {
-        path.with(|path| Some(Url::unescape(path.strip_prefix("/clusters/")?.split('/').nth(index)?)))
+        path.with(|path| Some(Url::unescape(path.strip_prefix(&links::page("/clusters/"))?.split('/').nth(index)?)))
     };
     // Pages of no cluster keep the last one's sections at hand.
     let cluster = Memo::new(move |_| {
@@ -50,16 +50,16 @@ pub fn TopBar() -> impl IntoView {
         move || view! { <Icon icon=icons::LuServer /><span>{name}</span><Icon icon=icons::LuChevronsUpDown /> };
     view! {
         <header class="top-bar">
-            <a class="brand" href=links::OVERVIEW aria-label="Queuewright"><span class="logo" /><span>"Queuewright"</span></a>
+            <a class="brand" href=links::overview() aria-label="Queuewright"><span class="logo" /><span>"Queuewright"</span></a>
             <Show when=move || name.with(Option::is_some)>
                 <Menu label="Switch cluster" class="button cluster-switch" trigger=switcher>
                     {move || clusters.get().map(|list| list.items.iter().map(choice).collect_view())}
                     <hr />
-                    <MenuLink icon=icons::LuPlus href=links::ADD_CLUSTER>"Add a cluster"</MenuLink>
+                    <MenuLink icon=icons::LuPlus href=links::add_cluster()>"Add a cluster"</MenuLink>
                 </Menu>
             </Show>
             <nav aria-label="Main">
-                <a href=links::OVERVIEW aria-current=move || (path.get() == links::OVERVIEW).then_some("page")>"Overview"</a>
+                <a href=links::overview() aria-current=move || (path.read().trim_end_matches('/') == links::prefix()).then_some("page")>"Overview"</a>
                 <Show when=move || name.with(Option::is_some)>{links::SECTIONS.iter().map(section).collect_view()}</Show>
             </nav>
             <Palette cluster />
@@ -86,10 +86,10 @@ fn UserMenu() -> impl IntoView {
     view! {
         <Menu label=format!("Menu of {}", me.name) class="avatar" trigger=move || initial>
             <p class="menu-note" role="presentation">{format!("{} · {}", me.name, super::role_name(me.role))}</p>
-            <MenuLink icon=icons::LuKeyRound href=links::ACCOUNT>"Password and tokens"</MenuLink>
+            <MenuLink icon=icons::LuKeyRound href=links::account()>"Password and tokens"</MenuLink>
             <Show when=move || is_admin>
-                <MenuLink icon=icons::LuUsers href=links::USERS>"Users"</MenuLink>
-                <MenuLink icon=icons::LuScrollText href=links::AUDIT>"Audit log"</MenuLink>
+                <MenuLink icon=icons::LuUsers href=links::users()>"Users"</MenuLink>
+                <MenuLink icon=icons::LuScrollText href=links::audit()>"Audit log"</MenuLink>
             </Show>
             <hr />
             {choose("light", "Light", icons::LuSun)}

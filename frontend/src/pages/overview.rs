@@ -17,7 +17,7 @@ use crate::{
 #[component]
 pub fn OverviewPage() -> impl IntoView {
     let open = Query::<wire::Page<ChangeSummary>>::watched(|| "/changes?filter=open".to_owned());
-    let add = || view! { <a class="button" href=links::ADD_CLUSTER><Icon icon=icons::LuPlus />"Add a cluster"</a> };
+    let add = || view! { <a class="button" href=links::add_cluster()><Icon icon=icons::LuPlus />"Add a cluster"</a> };
     view! {
         <Page title="Overview" actions=add>
             {session::clusters().show(|list| {

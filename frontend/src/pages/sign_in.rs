@@ -71,7 +71,7 @@ pub fn WelcomePage() -> impl IntoView {
             InvitationAcceptance { token: token.get_value(), name: chosen, password: password.get_untracked() };
         request.run(async move { api::post::<User>("/invitations/accept", &acceptance).await }, move |user| {
             session::sign_in(user);
-            go.run(links::OVERVIEW.to_owned());
+            go.run(links::overview());
         });
     };
     let title = Signal::derive(move || match invitation.get().map(|invitation| invitation.purpose) {
@@ -103,7 +103,7 @@ pub fn WelcomePage() -> impl IntoView {
         <Entrance title>
             {move || match invitation.get() {
                 Some(invitation) => form(invitation).into_any(),
-                None => view! { <ErrorBanner message=request.message() /><a href=links::OVERVIEW>"Go to sign-in"</a> }.into_any(),
+                None => view! { <ErrorBanner message=request.message() /><a href=links::overview()>"Go to sign-in"</a> }.into_any(),
             }}
         </Entrance>
     }

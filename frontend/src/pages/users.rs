@@ -57,7 +57,7 @@ pub fn UsersPage() -> impl IntoView {
         view! {
             <Dialog title=format!("Link for {}", link.user.name) on_close=move || directory.link.set(None)>
                 <p>{format!("Send it to them yourself. It sets their password, and works once, until {}.", full_time(link.expires_at))}</p>
-                <CopyBlock text=format!("{}{}", browser::origin(), link.path) label="One-time link" />
+                <CopyBlock text=format!("{}{}", browser::origin(), crate::links::page(&link.path)) label="One-time link" />
             </Dialog>
         }
     };

@@ -97,7 +97,7 @@ pub async fn accept(db: &Database, request: InvitationAcceptance) -> Result<Sess
         }
     };
     users::set_password(&mut tx, By::user(user.id), &user, &hash, None).await?;
-    let session = sessions::begin(&mut tx, user.id).await?;
+    let session = sessions::begin(&mut tx, user.id, sessions::AFTER_PASSWORD).await?;
     tx.commit().await?;
     Ok(session)
 }

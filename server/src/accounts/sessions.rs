@@ -18,11 +18,12 @@ use crate::{
     },
 };
 
-pub const SESSION_DAYS: u16 = 7;
+pub(super) const AFTER_PASSWORD: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 pub struct Session {
     pub user: User,
     pub secret: String,
+    pub lifetime: SignedDuration,
 }
 
 /// Null for a secret that is unknown, expired or revoked, or whose user is disabled.
@@ -73,17 +74,17 @@ pub async fn sign_in(db: &Database, throttle: &Throttle, request: SignIn) -> Res
     }
     let mut tx = db.write().await?;
     let user = users::named(&mut tx, name).await?;
-    let session = begin(&mut tx, user.id).await?;
+    let session = begin(&mut tx, user.id, AFTER_PASSWORD).await?;
     tx.commit().await?;
     Ok(session)
 }
 
-pub(super) async fn begin(db: &mut Connection, user: UserId) -> Result<Session> {
+pub(super) async fn begin(db: &mut Connection, user: UserId, lifetime: SignedDuration) -> Result<Session> {
     let secret = new_secret();
-    credentials::insert_cookie(db, user, &sha256(&secret), days_from_now(SESSION_DAYS)).await?;
+    credentials::insert_cookie(db, user, &sha256(&secret), Timestamp::now() + lifetime).await?;
     store::users::note_sign_in(db, user).await?;
     audit::record(db, By::user(user), Subject::User, "signed_in", "").await?;
-    Ok(Session { user: users::get(db, user).await?, secret })
+    Ok(Session { user: users::get(db, user).await?, secret, lifetime })
 }
 
 /// An API token is left as it is.

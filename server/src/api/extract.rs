@@ -7,19 +7,17 @@ use axum::{
     http::{header, request::Parts},
     response::{IntoResponse, Response},
 };
-use axum_extra::extract::CookieJar;
 use queuewright_schema::wire::{CSRF_HEADER, ProblemCode, Role};
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
+use super::site::{SESSION_COOKIE, Site};
 use crate::{
     accounts::{self, Actor, sessions},
     console::{Cluster, Console},
     error::{Error, Result},
     store::Window,
 };
-
-pub const COOKIE: &str = "queuewright_session";
 
 #[derive(FromRequest)]
 #[from_request(via(axum::Json), rejection(Error))]
@@ -51,11 +49,10 @@ impl FromRequestParts<Arc<Console>> for Actor {
             let actor = sessions::authenticate(&console.db, token.trim()).await?;
             return actor.ok_or_else(|| unauthenticated("The token is unknown, has expired or has been revoked."));
         }
-        let cookies = CookieJar::from_headers(&parts.headers);
-        let cookie = cookies
-            .get(COOKIE)
+        let cookie = Site::of(console)
+            .cookie(&parts.headers, SESSION_COOKIE)
             .ok_or_else(|| unauthenticated("Sign in, or send an API token as `Authorization: Bearer`."))?;
-        let actor = sessions::authenticate(&console.db, cookie.value()).await?;
+        let actor = sessions::authenticate(&console.db, &cookie).await?;
         let actor = actor.ok_or_else(|| unauthenticated("Your session has ended. Sign in again."))?;
         if !parts.method.is_safe() && !parts.headers.contains_key(CSRF_HEADER) {
             return Err(Error::forbidden(format!(

@@ -10,13 +10,14 @@ mod metrics;
 mod openapi;
 mod problem;
 mod session;
+mod site;
 
 use std::sync::Arc;
 
 use axum::{
     Router,
     extract::{DefaultBodyLimit, Request, State},
-    http::{HeaderValue, header},
+    middleware,
     response::IntoResponse,
     routing::{any, get},
 };
@@ -24,11 +25,11 @@ use queuewright_schema::{limits::MAX_BYTES, wire::ProblemCode};
 use tower_http::{
     catch_panic::CatchPanicLayer,
     compression::{CompressionLayer, CompressionLevel},
-    set_header::SetResponseHeaderLayer,
     trace::TraceLayer,
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+pub(crate) use self::site::Site;
 use crate::{
     console::Console,
     error::{Error, Result},
@@ -90,10 +91,10 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
 pub fn router(console: Arc<Console>) -> Router {
     let (api, description) = routes().split_for_parts();
     let description = Arc::new(openapi::complete(description));
-    let api = api.route("/openapi.json", get(async move || axum::Json(description)));
+    let describe = async move |State(console): App| axum::Json(openapi::served_at(&description, &Site::of(&console)));
+    let api = api.route("/openapi.json", get(describe));
     let not_found = async |request: Request| Error::not_found(format!("There is nothing at {}.", request.uri().path()));
-    let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
-    Router::new()
+    let routed = Router::new()
         .nest(PREFIX, api)
         .route("/api", any(not_found))
         .route("/api/", any(not_found))
@@ -104,12 +105,11 @@ pub fn router(console: Arc<Console>) -> Router {
             Error::new(ProblemCode::MethodNotAllowed, "This path does not take that method.")
         })
         .layer(CatchPanicLayer::custom(|_| Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()))
-        .layer(always(header::CACHE_CONTROL, "no-store"))
-        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(TraceLayer::new_for_http().on_failure(()))
-        .with_state(console)
         .merge(crate::assets::router())
+        .with_state(console.clone());
+    Router::new().fallback_service(routed).layer(middleware::from_fn_with_state(console, site::enter))
 }
 
 /// Whether the console itself works. Its clusters have no say in that.

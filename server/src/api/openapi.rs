@@ -4,7 +4,7 @@ use queuewright_schema::wire::{ChangeFilter, Problem};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use super::{PREFIX, problem};
+use super::{PREFIX, Site, problem};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Queuewright"), components(schemas(Problem, ChangeFilter)))]
@@ -23,6 +23,14 @@ pub fn complete(routes: utoipa::openapi::OpenApi) -> Value {
             let from_query = operation["parameters"].as_array().cloned().unwrap_or_default();
             operation["parameters"] = path_parameters(path).chain(from_query).collect();
         }
+    }
+    description
+}
+
+pub fn served_at(description: &Value, site: &Site) -> Value {
+    let mut description = description.clone();
+    if !site.prefix.is_empty() {
+        description["servers"] = json!([{"url": site.prefix}]);
     }
     description
 }

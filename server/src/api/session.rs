@@ -2,18 +2,20 @@
 
 use axum::{
     extract::State,
-    http::{HeaderMap, HeaderName, StatusCode, header},
+    http::{HeaderMap, HeaderName, StatusCode},
 };
+use jiff::SignedDuration;
 use queuewright_schema::wire::{Invitation, InvitationAcceptance, InvitationLookup, NewPassword, Setup, SignIn, User};
 
 use super::{
     App,
-    extract::{COOKIE, Json},
+    extract::Json,
+    site::{SESSION_COOKIE, Site},
 };
 use crate::{
     accounts::{
         Actor, invitations,
-        sessions::{self, SESSION_DAYS, Session},
+        sessions::{self, Session},
     },
     console::Console,
     error::Result,
@@ -22,16 +24,8 @@ use crate::{
 
 type SetCookie = [(HeaderName, String); 1];
 
-fn cookie(console: &Console, request: &HeaderMap, secret: &str, days: u16) -> SetCookie {
-    let public_url = console.public_url();
-    let origin = request.get(header::ORIGIN).and_then(|origin| origin.to_str().ok()).or(public_url.as_deref());
-    let secure = if origin.is_some_and(|origin| origin.starts_with("https:")) { "; Secure" } else { "" };
-    let seconds = u32::from(days) * 24 * 3600;
-    [(header::SET_COOKIE, format!("{COOKIE}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"))]
-}
-
 fn signed_in(console: &Console, request: &HeaderMap, session: Session) -> (SetCookie, Json<User>) {
-    (cookie(console, request, &session.secret, SESSION_DAYS), Json(session.user))
+    ([Site::of(console).set_cookie(request, SESSION_COOKIE, &session.secret, session.lifetime)], Json(session.user))
 }
 
 /// Whether the console has an admin yet
@@ -61,7 +55,7 @@ pub async fn sign_in(
 #[utoipa::path(delete, path = "/session", tag = "session", responses((status = NO_CONTENT)))]
 pub async fn sign_out(State(console): App, actor: Actor, headers: HeaderMap) -> Result<(StatusCode, SetCookie)> {
     sessions::sign_out(&console.db, &actor).await?;
-    Ok((StatusCode::NO_CONTENT, cookie(&console, &headers, "", 0)))
+    Ok((StatusCode::NO_CONTENT, [Site::of(&console).set_cookie(&headers, SESSION_COOKIE, "", SignedDuration::ZERO)]))
 }
 
 /// Change my password, and end my other sessions

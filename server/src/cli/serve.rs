@@ -125,9 +125,9 @@ async fn first_polls(console: &Console) -> Result<()> {
 async fn greet(console: &Console, listener: &TcpListener) -> Result<()> {
     let local = listener.local_addr()?;
     let local = if local.ip().is_unspecified() { format!("localhost:{}", local.port()) } else { local.to_string() };
-    let address = console.public_url().unwrap_or_else(|| format!("http://{local}"));
-    let address = address.trim_end_matches('/');
-    println!("Queuewright is running at {address}");
+    println!("Queuewright is running at http://{local}");
+    let address = console.public_url().inspect(|address| println!("People reach it at {address}"));
+    let address = address.unwrap_or_else(|| format!("http://{local}"));
     if let Some(path) = invitations::invite_first_admin(&console.db).await? {
         println!("Create the first admin with this link, which works once:\n\n    {address}{path}\n");
     }

@@ -10,5 +10,6 @@ mod health;
 mod permissions;
 mod program;
 mod reviews;
+mod site;
 mod support;
 mod yunikorn;
