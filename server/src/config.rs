@@ -44,6 +44,8 @@ pub struct ClusterEntry {
     pub reload: Option<String>,
 
     pub url: Option<String>,
+    /// Trusted for the scheduler's address, in place of the system's authorities.
+    pub ca_file: Option<PathBuf>,
     pub namespace: Option<String>,
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
@@ -94,7 +96,7 @@ impl Config {
                     "cluster {name}: the lock `{lock}` names no field or setting"
                 );
             }
-            for path in [&mut entry.file, &mut entry.kubeconfig].into_iter().flatten() {
+            for path in [&mut entry.file, &mut entry.kubeconfig, &mut entry.ca_file].into_iter().flatten() {
                 *path = folder.join(&path);
             }
         }

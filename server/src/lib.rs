@@ -13,6 +13,7 @@ pub mod console;
 pub mod error;
 mod first_run;
 mod health;
+mod http;
 pub mod store;
 pub mod tasks;
 pub mod workflow;

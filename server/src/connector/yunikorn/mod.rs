@@ -36,7 +36,7 @@ impl Yunikorn {
         let url = parse_url(entry.url.as_deref().unwrap_or_default()).context("url")?;
         let timeout = entry.apply_timeout().unwrap_or(APPLY_TIMEOUT);
         Ok(Self {
-            rest: Rest::new(url)?,
+            rest: Rest::new(url, entry.ca_file.as_deref())?,
             kubernetes: Kubernetes::new(entry, timeout)?,
             policy_group: entry.policy_group.clone(),
             timeout,

@@ -1,9 +1,9 @@
 //! YuniKorn's REST API, 1.5 to 1.9 (core's `pkg/webservice/dao`). Empty and zero fields are mostly left out of replies.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use queuewright_schema::Resources;
-use reqwest::{Client, RequestBuilder, StatusCode, Url, header, redirect};
+use reqwest::{Client, RequestBuilder, StatusCode, Url, header};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
@@ -135,11 +135,8 @@ pub struct HealthCheck {
 }
 
 impl Rest {
-    pub fn new(base: Url) -> anyhow::Result<Self> {
-        let builder = Client::builder().redirect(redirect::Policy::none());
-        // Plain HTTP has to work on a host without certificates.
-        let builder = if base.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-        Ok(Self { base, client: builder.build()? })
+    pub fn new(base: Url, ca_file: Option<&Path>) -> anyhow::Result<Self> {
+        Ok(Self { client: crate::http::client(std::slice::from_ref(&base), ca_file)?, base })
     }
 
     pub fn address(&self) -> &str {
