@@ -55,7 +55,11 @@ impl std::fmt::Display for Difference {
 
 /// The edits that give `old` the meaning of `new`.
 pub fn edits_between(scheduler: &dyn Scheduler, old: &Model, new: &Model) -> Vec<Edit> {
-    diff_models(scheduler, old, new).iter().filter_map(|difference| difference.as_edit(old, new)).collect()
+    let differences = diff_models(scheduler, old, new);
+    let mut edits: Vec<_> = differences.iter().filter_map(|difference| difference.as_edit(old, new)).collect();
+    // The settings can hold what a removed queue leaves behind, so they change last.
+    edits.sort_by_key(|edit| edit.queue().is_empty());
+    edits
 }
 
 impl Difference {

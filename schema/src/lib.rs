@@ -6,6 +6,7 @@
 pub mod access;
 pub mod acl;
 mod bundle;
+pub mod capacity;
 pub mod catalogue;
 mod diagnostic;
 mod diff;
@@ -13,6 +14,8 @@ mod document;
 mod draft;
 mod edit;
 mod environment;
+pub mod fair;
+pub mod hadoop;
 pub mod limits;
 pub mod locks;
 mod mentions;

@@ -18,20 +18,26 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 pub enum SchedulerKind {
     Yunikorn,
+    Capacity,
+    Fair,
 }
 
 impl SchedulerKind {
-    pub const ALL: &[Self] = &[Self::Yunikorn];
+    pub const ALL: &[Self] = &[Self::Yunikorn, Self::Capacity, Self::Fair];
 
     pub fn scheduler(self) -> &'static dyn Scheduler {
         match self {
             Self::Yunikorn => &crate::yunikorn::Yunikorn,
+            Self::Capacity => &crate::capacity::Capacity,
+            Self::Fair => &crate::fair::Fair,
         }
     }
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Yunikorn => "yunikorn",
+            Self::Capacity => "capacity",
+            Self::Fair => "fair",
         }
     }
 
@@ -150,6 +156,12 @@ pub trait Scheduler: Sync {
         Access::default()
     }
 
+    /// The queues that the scheduler would run, by path. It can add some of its own, or fail to create some.
+    fn running_shares(&self, model: &Model, environment: &Environment) -> Vec<(String, Share)> {
+        let shares = model.nodes().iter().zip(self.shares(model, environment));
+        shares.filter(|(node, _)| node.is_queue()).map(|(node, share)| (node.path.to_string(), share)).collect()
+    }
+
     /// A node's fields in one spelling, without those that say nothing. Equal results have the same meaning.
     fn meaning(&self, model: &Model, node: &Node) -> Value;
 
@@ -158,6 +170,11 @@ pub trait Scheduler: Sync {
 
     /// What the scheduler takes for a value as people type it, if that differs: "0.5 GiB" as `512Mi`.
     fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String>;
+
+    /// The edits that must come before this one, such as dropping stale keys that a new queue would take over.
+    fn preparations(&self, _model: &Model, _edit: &Edit) -> Vec<Edit> {
+        Vec::new()
+    }
 
     /// The edits that belong with this one, such as those to the rules that name a renamed queue.
     /// They are made after it, and name queues by their new paths.

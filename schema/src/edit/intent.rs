@@ -18,7 +18,7 @@ pub(crate) fn preview(scheduler: &dyn Scheduler, model: &Model, edits: &[Edit]) 
     Ok(model)
 }
 
-/// Resolves each edit, and then its consequences, against the model as `carry_out` has left it.
+/// Resolves each edit, between its preparations and its consequences, against the model as `carry_out` has left it.
 pub(crate) fn for_each_operation(
     scheduler: &dyn Scheduler,
     model: &mut Model,
@@ -27,8 +27,8 @@ pub(crate) fn for_each_operation(
 ) -> Result<(), EditError> {
     let catalogue = scheduler.catalogue();
     for edit in edits {
-        let consequences = scheduler.consequences(model, edit);
-        for edit in std::iter::once(edit).chain(&consequences) {
+        let (preparations, consequences) = (scheduler.preparations(model, edit), scheduler.consequences(model, edit));
+        for edit in preparations.iter().chain([edit]).chain(&consequences) {
             let operation = Intent { model, catalogue }.resolve(edit)?;
             carry_out(model, operation)?;
         }

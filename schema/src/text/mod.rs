@@ -3,6 +3,7 @@
 mod line_diff;
 mod position;
 mod splice;
+pub(crate) mod xml;
 pub(crate) mod yaml;
 
 pub use line_diff::{DiffLine, LineChange, line_diff};

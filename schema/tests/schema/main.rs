@@ -1,14 +1,17 @@
 //! Tests of the crate through its public interface: documents in, problems and edited text out.
 
 mod access;
+mod capacity;
 mod corpus;
 mod drafts;
+mod fair;
 mod properties;
 mod random_edits;
 mod reference;
 mod shared_core;
 mod support;
 mod yaml_edits;
+mod yarn_verdicts;
 mod yunikorn_rules;
 mod yunikorn_values;
 mod yunikorn_verdicts;

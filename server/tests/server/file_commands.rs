@@ -200,3 +200,17 @@ fn a_file_cannot_steer_the_terminal() {
     let run = Folder::new().pipe(&GOOD.replace("batch", r#""\e[2J\nx""#), "check -");
     assert!(run.out.contains(r"\u{1b}[2J\nx") && !run.out.contains('\u{1b}'), "{}", run.out);
 }
+
+#[test]
+fn yarn_files_are_judged_by_the_site_and_size_that_are_given() {
+    let folder = Folder::new();
+    folder.write("capacity.xml", SchedulerKind::Capacity.scheduler().sample());
+    let limit = "<property><name>yarn.scheduler.maximum-allocation-mb</name><value>32768</value></property>";
+    folder.write("site.xml", format!("<configuration>{limit}</configuration>"));
+    folder.write("capacity.xml", folder.run("set capacity.xml root.default maximum-allocation-mb 16384").out);
+    assert_eq!(["", " --site site.xml"].map(|site| folder.run(&format!("check capacity.xml{site}")).status), [1, 0]);
+
+    let shares =
+        folder.pipe("<allocations/>", "shares - --scheduler-version 3.3 --memory-mb 4096 --vcores 2 --format json");
+    assert_eq!(shares.json()[0]["queues"]["root.default"]["guaranteed"], json!({"memory_mb": 4096, "vcores": 0}));
+}

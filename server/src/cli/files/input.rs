@@ -1,6 +1,7 @@
 //! Reading a file, and telling which scheduler and cluster it is for.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -9,7 +10,7 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use clap::{Args, value_parser};
 use queuewright_schema::{
-    Document, Environment, Resources, SchedulerKind, Version,
+    Document, Environment, Resources, SchedulerKind, Version, hadoop,
     limits::MAX_BYTES,
     resources::{MEMORY, VCORE},
 };
@@ -91,20 +92,25 @@ impl Target {
     }
 
     pub fn cluster(&self) -> anyhow::Result<Cluster> {
-        ensure!(self.site.is_none(), "--site is for the YARN schedulers.");
+        let site = self.site.as_deref().map(read_site).transpose()?.unwrap_or_default();
         let amounts = [
             self.memory_mb.map(|mebibytes| (MEMORY.to_owned(), mebibytes * MIB)),
             self.vcores.map(|cores| (VCORE.to_owned(), i64::from(cores) * 1000)),
         ];
         let size = Some(amounts.into_iter().flatten().collect::<Resources>()).filter(|size| !size.is_empty());
-        Ok(Cluster { version: self.scheduler_version, site: Default::default(), size })
+        Ok(Cluster { version: self.scheduler_version, site, size })
     }
+}
+
+fn read_site(path: &Path) -> anyhow::Result<BTreeMap<String, String>> {
+    let Input { name, text } = Input::read(path)?;
+    hadoop::read_properties(&text).map_err(|fault| anyhow::anyhow!("{name}, {fault}"))
 }
 
 /// What the options say of the cluster, read once for all files.
 pub struct Cluster {
     version: Option<Version>,
-    site: std::collections::BTreeMap<String, String>,
+    site: BTreeMap<String, String>,
     size: Option<Resources>,
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, io, path::PathBuf};
 
 use clap::Args;
 use queuewright_schema::{
-    Node, Resources, Share,
+    Resources, Share,
     resources::{MEMORY, VCORE, amount_text},
 };
 use serde_json::{Map, Value, json};
@@ -32,8 +32,7 @@ impl Shares {
         let kind = self.target.kind(&input)?;
         let environment = self.target.cluster()?.environment(kind)?;
         let document = input.readable(kind)?;
-        let shares = kind.scheduler().shares(document.model(), &environment);
-        let queues: Vec<_> = document.model().queues().map(|queue| (queue, &shares[queue.id])).collect();
+        let queues = kind.scheduler().running_shares(document.model(), &environment);
         output::print(&match self.format {
             Format::Json => as_json(&queues),
             Format::Text => as_table(&queues),
@@ -46,10 +45,10 @@ impl Shares {
     }
 }
 
-fn as_json(queues: &[(&Node, &Share)]) -> String {
+fn as_json(queues: &[(String, Share)]) -> String {
     let entries = queues.iter().map(|(queue, share)| {
         let (guaranteed, max) = (amounts(&share.guaranteed, Some(0)), amounts(&share.max, None));
-        (queue.path.to_string(), json!({"guaranteed": guaranteed, "max": max}))
+        (queue.clone(), json!({"guaranteed": guaranteed, "max": max}))
     });
     format!("{}\n", json!({"queues": entries.collect::<Map<_, _>>()}))
 }
@@ -70,7 +69,7 @@ fn is_other(resource: &str) -> bool {
     resource != MEMORY && resource != VCORE
 }
 
-fn as_table(queues: &[(&Node, &Share)]) -> String {
+fn as_table(queues: &[(String, Share)]) -> String {
     let named = queues.iter().flat_map(|(_, share)| share.guaranteed.keys().chain(share.max.keys()));
     let others: BTreeSet<&str> = named.map(String::as_str).filter(|resource| is_other(resource)).collect();
     let resources: Vec<&str> = [MEMORY, VCORE].into_iter().chain(others).collect();
@@ -83,7 +82,7 @@ fn as_table(queues: &[(&Node, &Share)]) -> String {
                 |amounts: &Resources| amounts.get(resource).map_or("-".into(), |&amount| amount_text(resource, amount));
             [cell(&share.guaranteed), cell(&share.max)]
         });
-        rows.push([printable(&queue.path)].into_iter().chain(cells).collect());
+        rows.push([printable(queue)].into_iter().chain(cells).collect());
     }
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(widest).collect();

@@ -1,0 +1,146 @@
+//! The YARN Capacity Scheduler's `capacity-scheduler.xml`.
+
+mod amount;
+mod follow;
+mod keys;
+pub mod mapping;
+mod read;
+mod rules;
+mod shares;
+mod tree;
+mod variables;
+mod words;
+mod write;
+
+use std::sync::LazyLock;
+
+pub use keys::{PREFIX, key_of, properties};
+use serde_json::Value;
+use tree::Tree;
+
+use crate::{
+    Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
+    catalogue::Catalogue,
+    hadoop::{self, Cluster, java, text},
+    scheduler::catalogue_effective,
+    text::xml,
+};
+
+pub struct Capacity;
+
+fn catalogue() -> &'static Catalogue {
+    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/capacity.json")));
+    &CATALOGUE
+}
+
+/// Runs `work` on the queues as the scheduler would set them up.
+fn with_tree<T: Default>(model: &Model, environment: &Environment, work: impl FnOnce(&Tree) -> T) -> T {
+    let cluster = Cluster::new(environment);
+    let model = variables::expand(model, &cluster);
+    Tree::new(&model, &cluster).map(|tree| work(&tree)).unwrap_or_default()
+}
+
+impl Scheduler for Capacity {
+    fn title(&self) -> &'static str {
+        "YARN Capacity Scheduler"
+    }
+
+    fn file_name(&self) -> &'static str {
+        "capacity-scheduler.xml"
+    }
+
+    fn versions(&self) -> &'static [Version] {
+        hadoop::VERSIONS
+    }
+
+    fn catalogue(&self) -> &'static Catalogue {
+        catalogue()
+    }
+
+    fn rules(&self) -> Vec<&'static Rule> {
+        rules::all()
+    }
+
+    fn sample(&self) -> &'static str {
+        include_str!("../../samples/capacity-scheduler.xml")
+    }
+
+    fn recognises(&self, text: &str) -> bool {
+        xml::root_name(text)
+            .is_some_and(|root| root == "configuration" || (root != "allocations" && text.contains(PREFIX)))
+    }
+
+    fn read(&self, text: &str) -> Reading {
+        read::read(text)
+    }
+
+    fn check(&self, model: &Model, environment: &Environment) -> Vec<Diagnostic> {
+        with_tree(model, environment, rules::check)
+    }
+
+    fn check_transition(
+        &self,
+        base: &Model,
+        model: &Model,
+        environment: &Environment,
+        rollout: Rollout,
+    ) -> Vec<Diagnostic> {
+        with_tree(base, environment, |old| {
+            with_tree(model, environment, |new| rules::transition::check(old, new, rollout))
+        })
+    }
+
+    fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share> {
+        with_tree(model, environment, |tree| {
+            let share = |allotment: &shares::Allotment| Share {
+                guaranteed: tree.cluster.resources(allotment.min),
+                max: tree.cluster.resources(allotment.max),
+            };
+            std::iter::once(Share::default()).chain(shares::allot(tree).iter().skip(1).map(share)).collect()
+        })
+    }
+
+    fn meaning(&self, _model: &Model, node: &Node) -> Value {
+        words::meaning(node)
+    }
+
+    fn display(&self, node: &Node, field: &[String], value: &Value) -> Option<String> {
+        words::display(catalogue().fields_of(node.kind).descend(field)?, field.first()?, value.as_str()?)
+    }
+
+    fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String> {
+        words::respell(catalogue().fields_of(node.kind).descend(field)?, field.first()?, typed)
+    }
+
+    fn preparations(&self, model: &Model, edit: &Edit) -> Vec<Edit> {
+        follow::preparations(model, edit)
+    }
+
+    fn consequences(&self, model: &Model, edit: &Edit) -> Vec<Edit> {
+        follow::consequences(model, edit)
+    }
+
+    fn is_parent(&self, node: &Node) -> bool {
+        let creates = |key| text(node, key).and_then(java::boolean) == Some(true);
+        node.is_root() || !node.children.is_empty() || creates(tree::MANAGED) || creates(tree::FLEXIBLE)
+    }
+
+    fn effective(&self, model: &Model, environment: &Environment, node: &Node, field: &[String]) -> Option<Effective> {
+        let by_default = |value: &str| Some(Effective { value: value.into(), origin: Origin::Default });
+        let key = field.first()?.as_str();
+        let in_site = || by_default(environment.site.get(&key_of(&model[0], key))?);
+        let from_catalogue = catalogue_effective(catalogue(), model, node, field);
+        match key {
+            _ if !node.is_queue() => in_site().or(from_catalogue),
+            "acl_submit_applications" | "acl_administer_queue" if node.is_root() => by_default("*"),
+            "ordering-policy" if self.is_parent(node) => from_catalogue.or_else(|| by_default("utilization")),
+            "ordering-policy" => by_default("fifo"),
+            _ if words::WITH_GLOBAL.contains(&key) => {
+                let global = model[0].field(key).cloned();
+                let global = global.map(|value| Effective { value, origin: Origin::Inherited(String::new()) });
+                global.or_else(in_site).or(from_catalogue)
+            }
+            _ => from_catalogue,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+<configuration><property><name>yarn.scheduler.capacity.root.queues</name><value>a</value></property></configuration>

@@ -1,0 +1,1 @@
+<allocations><queue name="a"><weight>2</weight><queue name="b"/></queue><queue name="c"></queue></allocations>
