@@ -5,10 +5,19 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/queuewright
 yunikorn_version=1.9.0
 yunikorn=$cache/yunikorn-$yunikorn_version
 kubernetes=$cache/kubernetes
+# QUEUEWRIGHT_HADOOP picks another release, such as 3.3.6 or 3.5.0.
+hadoop_version=${QUEUEWRIGHT_HADOOP:-3.4.1}
+hadoop=$cache/hadoop-$hadoop_version
 
 die() {
   echo "${0##*/}: $*" >&2
   exit 1
+}
+
+# Prints the script's opening comment.
+usage() {
+  sed -n '2,/^set /s/^# \?//p' "$0" >&2
+  exit 2
 }
 
 # need PROGRAM HOW_TO_GET_IT

@@ -107,11 +107,6 @@ job() {
     create /api/v1/namespaces/jobs/pods
 }
 
-usage() {
-  sed -n '2,/^set /s/^# \?//p' "$0" >&2
-  exit 2
-}
-
 (($# >= 2)) || usage
 require_isolation
 command=$1
