@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use crate::{
     Diagnostic, Edit, EditError, Environment, Model, Node, Operation, Reading, Rollout, Rule, Scheduler, SchedulerKind,
     edit::{for_each_operation, preview},
-    limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES},
+    limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES, too_many_queues},
     mark_preexisting,
     text::{LineIndex, apply_splices},
 };
@@ -135,7 +135,8 @@ impl Document {
         if diagnostics.is_empty() {
             return;
         }
-        let lines = LineIndex::new(&self.text);
+        // A text that is too large has its one problem at the start, and may have more lines than memory holds.
+        let lines = LineIndex::new(if self.text.len() > MAX_BYTES { "" } else { &self.text });
         for diagnostic in diagnostics {
             let offset = diagnostic.offset.or_else(|| {
                 // A transition can fault a queue that is gone; its nearest surviving ancestor stands in.
@@ -234,12 +235,12 @@ impl std::fmt::Debug for Document {
 
 fn read_within_limits(scheduler: &dyn Scheduler, text: &str) -> Result<Reading, String> {
     if text.len() > MAX_BYTES {
-        return Err(format!("The file has {} bytes; at most {MAX_BYTES} are read.", text.len()));
+        return Err(format!("The file is larger than {} MiB, the most that is read.", MAX_BYTES >> 20));
     }
     let reading = scheduler.read(text);
     // The root is neither counted nor a level.
     if reading.model.queues().filter(|queue| !queue.is_root()).count() > MAX_QUEUES {
-        return Err(format!("The file has more than {MAX_QUEUES} queues."));
+        return Err(too_many_queues());
     }
     if reading.model.queues().any(|queue| queue.depth - 1 > MAX_DEPTH) {
         return Err(format!("Queues are nested more than {MAX_DEPTH} deep."));

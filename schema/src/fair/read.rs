@@ -13,6 +13,7 @@ use super::{
 use crate::{
     Diagnostic, Model, ModelBuilder, Node, NodeId, Reading, Rule,
     hadoop::fields::DUPLICATE_KEY,
+    limits::{MAX_QUEUES, too_many_queues},
     text::xml::{self, AttributeSpan, Doctype, Span},
 };
 
@@ -47,6 +48,10 @@ pub(super) fn read(text: &str) -> Reading {
     if tag(top) != "allocations" {
         let message = format!("The outermost element is `<{}>`. It must be `<allocations>`.", tag(top));
         return unreadable(WRONG_ROOT.report(message).at(top.range().start));
+    }
+    // Early, since reading millions would take seconds. Repeated queues merge, so the model has the exact number.
+    if top.descendants().filter(|node| node.is_element() && is_queue(*node)).nth(2 * MAX_QUEUES).is_some() {
+        return unreadable(crate::Document::TOO_LARGE.report(too_many_queues()).at(0));
     }
     let mut reader = Reader { builder: ModelBuilder::new(false), records: Vec::new(), problems: Vec::new() };
     reader.settings(top);

@@ -51,8 +51,8 @@ pub(super) fn read_source(text: &str) -> Decoded<(YamlSource, Model, Vec<Diagnos
 }
 
 fn syntax_problem(text: &str, error: &SyntaxError) -> Diagnostic {
-    if error.too_deep {
-        return Document::TOO_LARGE.report("The file is nested too deep to be read.").at(error.offset);
+    if error.too_large {
+        return Document::TOO_LARGE.report(error.message.clone()).at(error.offset);
     }
     let mut message = format!("This is not valid YAML: {}.", error.message.trim_end_matches('.'));
     // Pasted from a web page, it looks like a space, and the parser trips only some lines later.

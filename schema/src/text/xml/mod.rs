@@ -7,7 +7,10 @@ use roxmltree::{Document, Error, Node, ParsingOptions};
 pub(crate) use span::{AttributeSpan, Span};
 pub(crate) use write::{Writer, escape_attribute};
 
-use crate::{Diagnostic, Rule, limits::MAX_BYTES};
+use crate::{
+    Diagnostic, Rule,
+    limits::{MAX_BYTES, MAX_NODES, too_many_nodes},
+};
 
 pub(crate) const SYNTAX: Rule =
     Rule::error("xml-syntax", "The file is not well-formed XML, so none of it can be read.");
@@ -24,9 +27,14 @@ pub(crate) fn parse(text: &str, doctype: Doctype) -> Result<Document<'_>, Box<Di
     if doctype == Doctype::Allowed {
         check_entities(text)?;
     }
-    let options = ParsingOptions { allow_dtd: doctype == Doctype::Allowed, ..ParsingOptions::default() };
+    let options = ParsingOptions {
+        allow_dtd: doctype == Doctype::Allowed,
+        nodes_limit: MAX_NODES as u32,
+        ..ParsingOptions::default()
+    };
     Document::parse_with_options(text, options).map_err(|error| {
         let (message, offset) = match &error {
+            Error::NodesLimitReached => return Box::new(crate::Document::TOO_LARGE.report(too_many_nodes()).at(0)),
             Error::NoRootNode => ("The file has no XML element.".to_owned(), 0),
             Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
                 ("The file ends before its elements are closed.".to_owned(), text.trim_end().len())

@@ -11,18 +11,23 @@ use super::{
     lines::skip_trivia,
     tree::{Anchor, Id, Kind, Node, Quoting, Tag, View, Yaml},
 };
+use crate::limits::{MAX_NODES, MAX_QUEUES, too_many_nodes, too_many_queues};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub offset: usize,
     pub message: String,
-    /// The text may be good YAML, but nests deeper than is read.
-    pub too_deep: bool,
+    /// The text may be good YAML, but is more than is read. The message is then a whole sentence.
+    pub too_large: bool,
 }
 
 impl SyntaxError {
     pub(super) fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into(), too_deep: false }
+        Self { offset, message: message.into(), too_large: false }
+    }
+
+    fn too_large(offset: usize, message: impl Into<String>) -> Self {
+        Self { too_large: true, ..Self::new(offset, message) }
     }
 }
 
@@ -81,10 +86,10 @@ fn is_bad_token(kind: &ErrorKind) -> bool {
 }
 
 fn syntax_error(error: &ScanError, shift: usize) -> SyntaxError {
-    SyntaxError {
-        offset: error.marker().byte_offset().unwrap_or(0) + shift,
-        message: error.info(),
-        too_deep: *error.kind() == ErrorKind::RecursionLimitExceeded,
+    let offset = error.marker().byte_offset().unwrap_or(0) + shift;
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => SyntaxError::too_large(offset, "The file is nested too deep to be read."),
+        _ => SyntaxError::new(offset, error.info()),
     }
 }
 
@@ -97,10 +102,15 @@ struct Builder<'a> {
     /// The collections being read, each with the key that awaits its value.
     open: Vec<(Id, Option<Id>)>,
     anchors: HashMap<usize, Id>,
+    /// The items so far of all lists named `queues`.
+    queues: usize,
 }
 
 impl Builder<'_> {
     fn take(&mut self, event: Event<'_>, span: Range<usize>) -> Result<(), SyntaxError> {
+        if event.is_node() {
+            self.count(span.start)?;
+        }
         match event {
             Event::DocumentStart { version: Some(version), .. } if (version.major, version.minor) != (1, 1) => {
                 return Err(SyntaxError::new(0, "only `%YAML 1.1` is accepted as a version directive"));
@@ -127,6 +137,23 @@ impl Builder<'_> {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(),
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives up early on a file that would take seconds and gigabytes to read, only to be refused.
+    fn count(&mut self, offset: usize) -> Result<(), SyntaxError> {
+        let list = self.open.last().map(|&(id, _)| &self.nodes[id]).filter(|holder| holder.kind == Kind::List);
+        let key = list.and_then(|list| list.key).map(|key| &self.nodes[key]);
+        self.queues += usize::from(
+            key.is_some_and(|key| key.value.as_deref().unwrap_or(&self.text[key.start..key.end]) == "queues"),
+        );
+        // With room for the roots, which do not count. The exact number is checked on the model.
+        if self.queues > MAX_QUEUES + MAX_QUEUES / 10 {
+            return Err(SyntaxError::too_large(0, too_many_queues()));
+        }
+        if self.nodes.len() >= MAX_NODES {
+            return Err(SyntaxError::too_large(offset, too_many_nodes()));
         }
         Ok(())
     }
