@@ -7,7 +7,8 @@ import { join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const PASSWORD = "correct horse battery";
-const BINARY = process.env.QUEUEWRIGHT ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/queuewright");
+export const BINARY =
+  process.env.QUEUEWRIGHT ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/queuewright");
 
 export type Role = "viewer" | "editor" | "approver" | "admin";
 

@@ -12,12 +12,21 @@ export async function listen(server: Server) {
   return (server.address() as AddressInfo).port;
 }
 
+/** A key and a certificate for 127.0.0.1, from a private CA that it leaves in the console's folder as `ca.pem`. */
+export function issueCertificate(app: Console) {
+  const issue = (name: string, more = "") => {
+    const words = `req -x509 -newkey rsa:2048 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem ${more}`;
+    execFileSync("openssl", words.trim().split(" "), { cwd: app.folder, stdio: "pipe" });
+  };
+  issue("ca");
+  issue("server", "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:false");
+  return { key: app.read("server.key"), cert: app.read("server.pem") };
+}
+
 /** Serves the console under `prefix` and nowhere else. Paths outside it are collected in `strays`. */
 export async function startProxy(app: Console, prefix: string, { strip = false } = {}) {
-  const certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=proxy -keyout proxy.key -out proxy.pem";
-  execFileSync("openssl", certificate.split(" "), { cwd: app.folder, stdio: "pipe" });
   const strays: string[] = [];
-  const server = createServer({ key: app.read("proxy.key"), cert: app.read("proxy.pem") }, (incoming, outgoing) => {
+  const server = createServer(issueCertificate(app), (incoming, outgoing) => {
     const { url = "", method, headers } = incoming;
     if (!`${url}/`.startsWith(`${prefix}/`)) {
       strays.push(url);

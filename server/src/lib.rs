@@ -10,6 +10,7 @@ pub mod cli;
 pub mod config;
 pub mod connector;
 pub mod console;
+mod doctor;
 pub mod error;
 mod first_run;
 mod health;

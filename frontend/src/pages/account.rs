@@ -1,11 +1,12 @@
 //! My password and my API tokens.
 
 use leptos::prelude::*;
-use queuewright_schema::wire::{CreatedToken, List, MIN_PASSWORD_LENGTH, NewPassword, NewToken, Timestamp, Token};
+use queuewright_schema::wire::{CreatedToken, List, MIN_PASSWORD_LENGTH, NewPassword, NewToken, Token};
 
 use crate::{
     api,
     query::{Query, Request},
+    session,
     ui::{
         Ago, Button, Card, CopyBlock, Dialog, Empty, ErrorBanner, Form, FormDialog, Page, Prose, SelectField, Table,
         TextField, Tone, Variant, icons, options, toast,
@@ -47,7 +48,10 @@ fn PasswordForm() -> impl IntoView {
 
 #[component]
 fn Tokens() -> impl IntoView {
-    let (tokens, request) = (Query::<List<Token>>::once(|| "/tokens".to_owned()), Request::default());
+    let (me, everyone) = (session::me().name.clone(), session::is_admin());
+    let me = StoredValue::new(me);
+    let (tokens, request) =
+        (Query::<List<Token>>::once(move || format!("/tokens?everyone={everyone}")), Request::default());
     let (creating, secret, revoking) =
         (RwSignal::new(false), RwSignal::new(None::<String>), RwSignal::new(None::<Token>));
     let (name, days) = (RwSignal::new(String::new()), RwSignal::new("90".to_owned()));
@@ -74,21 +78,22 @@ fn Tokens() -> impl IntoView {
         }
     };
     let row = move |token: Token| {
-        let when =
-            |time: Option<Timestamp>| time.map_or_else(|| "Never".into_any(), |time| view! { <Ago time /> }.into_any());
-        let (name, used, expires) = (token.name.clone(), when(token.last_used), when(token.expires_at));
+        let used = token.last_used.map_or_else(|| "Never".into_any(), |time| view! { <Ago time /> }.into_any());
+        let owner = (*me.read_value() != token.owner).then(|| format!(" of {}", token.owner));
+        let (name, expires) = (token.name.clone(), view! { <Ago time=token.expires_at /> });
         view! {
             <tr>
-                <td class="wide strong">{name}</td>
+                <td class="wide"><span class="strong">{name}</span><span class="muted">{owner}</span></td>
                 <td class="muted">{used}</td>
                 <td class="muted">{expires}</td>
                 <td><Button small=true on_press=move || revoking.set(Some(token.clone()))>"Revoke"</Button></td>
             </tr>
         }
     };
-    let lifetimes = || options(&[("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year"), ("", "Never")]);
+    let lifetimes =
+        || options(&[("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year"), ("730", "In two years")]);
     view! {
-        <Card title="API tokens" flush=true actions=move || view! { <Button small=true icon=icons::LuPlus on_press=move || creating.set(true)>"New token"</Button> }>
+        <Card title=if everyone { "Everyone's API tokens" } else { "API tokens" } flush=true actions=move || view! { <Button small=true icon=icons::LuPlus on_press=move || creating.set(true)>"New token"</Button> }>
             {tokens.show(move |list| match list.items.clone() {
                 items if items.is_empty() => view! { <Empty icon=icons::LuKeyRound title="No tokens" text="A token lets a script use the API as you." /> }.into_any(),
                 items => view! { <Table columns=&["Name", "Last used", "Expires", "Actions"]>{items.into_iter().map(row).collect_view()}</Table> }.into_any(),

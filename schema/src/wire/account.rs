@@ -9,6 +9,10 @@ use super::{Timestamp, TokenId, UserId};
 /// The fewest characters that a password may have.
 pub const MIN_PASSWORD_LENGTH: usize = 8;
 
+/// How long an API token lasts unless its maker says otherwise, and at most.
+pub const TOKEN_DAYS: u16 = 90;
+pub const MAX_TOKEN_DAYS: u16 = 730;
+
 /// What a user may do. Each role includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -139,14 +143,16 @@ pub struct UserUpdate {
     pub cluster_roles: BTreeMap<String, Option<Role>>,
 }
 
-/// The items of `GET /tokens`, which lists mine. `DELETE /tokens/{id}` revokes one.
+/// The items of `GET /tokens`, which lists mine, or for an admin with `?everyone=true` all. `DELETE /tokens/{id}` revokes one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Token {
     pub id: TokenId,
+    /// The name of the user whom it acts as.
+    pub owner: String,
     pub name: String,
     pub created_at: Timestamp,
-    pub expires_at: Option<Timestamp>,
+    pub expires_at: Timestamp,
     pub last_used: Option<Timestamp>,
 }
 
@@ -156,7 +162,7 @@ pub struct Token {
 #[serde(deny_unknown_fields)]
 pub struct NewToken {
     pub name: String,
-    /// Null for a token that lasts until it is revoked.
+    /// From 1 to 730; by default 90.
     #[serde(default)]
     pub expires_in_days: Option<u16>,
 }

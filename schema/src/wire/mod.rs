@@ -6,6 +6,7 @@
 mod account;
 mod change;
 mod cluster;
+mod diagnosis;
 mod draft;
 mod health;
 mod history;
@@ -15,7 +16,7 @@ use std::{fmt, num::ParseIntError, str::FromStr};
 pub use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::{account::*, change::*, cluster::*, draft::*, health::*, history::*};
+pub use self::{account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*};
 use crate::Diagnostic;
 
 /// Any value will do: another site's page cannot set a header on a request to the console.
@@ -115,6 +116,6 @@ pub enum ProblemCode {
     TooManyAttempts,
     /// 500
     Internal,
-    /// 503: the cluster's configuration has not been read yet.
+    /// 503: it may work later, as when the cluster's configuration has not been read yet, or the disk is full.
     Unavailable,
 }

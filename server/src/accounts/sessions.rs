@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use jiff::SignedDuration;
 use queuewright_schema::wire::{
-    CreatedToken, NewPassword, NewToken, ProblemCode, SignIn, Timestamp, TokenId, User, UserId,
+    CreatedToken, MAX_TOKEN_DAYS, NewPassword, NewToken, ProblemCode, Role, SignIn, TOKEN_DAYS, Timestamp, TokenId,
+    User, UserId,
 };
 
 use super::{Actor, Throttle, days_from_now, new_secret, passwords, users};
@@ -109,29 +110,31 @@ pub async fn change_password(db: &Database, throttle: &Throttle, actor: &Actor, 
 
 pub async fn create_token(db: &Database, by: By, owner: &str, request: NewToken) -> Result<CreatedToken> {
     let name = trimmed("token's name", &request.name, 1..=100)?;
-    if request.expires_in_days == Some(0) {
-        return Err(Error::invalid("A token lasts at least a day."));
+    let days = request.expires_in_days.unwrap_or(TOKEN_DAYS);
+    if !(1..=MAX_TOKEN_DAYS).contains(&days) {
+        return Err(Error::invalid(format!("A token lasts from 1 to {MAX_TOKEN_DAYS} days.")));
     }
     // The prefix lets secret scanners know it.
     let secret = format!("qw_{}", new_secret());
     let mut tx = db.write().await?;
     let owner = users::named(&mut tx, owner).await?;
     users::require_enabled(&owner)?;
-    let expires_at = request.expires_in_days.map(days_from_now);
-    let token = credentials::insert_token(&mut tx, owner.id, &sha256(&secret), name, expires_at).await?;
+    let token = credentials::insert_token(&mut tx, owner.id, &sha256(&secret), name, days_from_now(days)).await?;
     audit::record(&mut tx, by, Subject::Token, "created", &format!("{name}, for {}", owner.name)).await?;
     tx.commit().await?;
     Ok(CreatedToken { token, secret })
 }
 
+/// An admin can revoke anyone's.
 pub async fn revoke_token(db: &Database, actor: &Actor, id: TokenId) -> Result<()> {
     let mut tx = db.write().await?;
-    let tokens = credentials::tokens(&mut tx, actor.user.id).await?;
+    let tokens = credentials::tokens(&mut tx, (actor.user.role < Role::Admin).then_some(actor.user.id)).await?;
     let token = tokens
         .iter()
         .find(|token| token.id == id)
         .ok_or_else(|| Error::not_found(format!("You have no token {id}.")))?;
     credentials::revoke(&mut tx, id).await?;
-    audit::record(&mut tx, actor.by(), Subject::Token, "revoked", &token.name).await?;
+    audit::record(&mut tx, actor.by(), Subject::Token, "revoked", &format!("{}, of {}", token.name, token.owner))
+        .await?;
     Ok(tx.commit().await?)
 }

@@ -2,13 +2,15 @@
 
 use axum::{extract::State, http::StatusCode};
 use queuewright_schema::wire::*;
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::{
     App,
     extract::{Admin, Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{Actor, invitations, sessions, users},
+    accounts::{Actor, invitations, require, sessions, users},
     error::Result,
     store::{self, audit, credentials},
 };
@@ -50,10 +52,22 @@ pub async fn issue_reset_link(
     Ok((StatusCode::CREATED, Json(invitations::reissue(&console.db, admin.by(), id).await?)))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Whose {
+    /// Everyone's tokens, for an admin.
+    #[serde(default)]
+    everyone: bool,
+}
+
 /// List my API tokens
-#[utoipa::path(get, path = "/tokens", tag = "users", responses((status = OK, body = List<Token>)))]
-pub async fn list_tokens(State(console): App, actor: Actor) -> Result<Json<List<Token>>> {
-    Ok(Json(List { items: credentials::tokens(&mut *console.db.read().await?, actor.user.id).await? }))
+#[utoipa::path(get, path = "/tokens", tag = "users", params(Whose), responses((status = OK, body = List<Token>)))]
+pub async fn list_tokens(State(console): App, actor: Actor, Query(whose): Query<Whose>) -> Result<Json<List<Token>>> {
+    if whose.everyone {
+        require(actor.user.role, Role::Admin)?;
+    }
+    let owner = (!whose.everyone).then_some(actor.user.id);
+    Ok(Json(List { items: credentials::tokens(&mut *console.db.read().await?, owner).await? }))
 }
 
 /// Create an API token that acts as me
@@ -66,7 +80,7 @@ pub async fn create_token(
     Ok((StatusCode::CREATED, Json(sessions::create_token(&console.db, actor.by(), &actor.user.name, new).await?)))
 }
 
-/// Revoke one of my API tokens
+/// Revoke one of my API tokens, or as an admin anyone's
 #[utoipa::path(delete, path = "/tokens/{id}", tag = "users", responses((status = NO_CONTENT)))]
 pub async fn revoke_token(State(console): App, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
     sessions::revoke_token(&console.db, &actor, id).await?;

@@ -68,6 +68,13 @@ pub async fn refresh_cluster(OnCluster(cluster, actor): OnCluster) -> Result<Sta
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Try each of the cluster's connections, without changing anything
+#[utoipa::path(post, path = "/clusters/{name}/connection-check", tag = "clusters", responses((status = OK, body = List<Trial>)))]
+pub async fn check_connection(OnCluster(cluster, actor): OnCluster) -> Result<Json<List<Trial>>> {
+    actor.require_on(&cluster.name, Role::Editor)?;
+    Ok(Json(List { items: crate::doctor::cluster(&cluster.entry, &*cluster.connector).await }))
+}
+
 /// List what was imported, applied or adopted
 #[utoipa::path(
     get, path = "/clusters/{name}/revisions", tag = "clusters",

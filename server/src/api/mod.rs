@@ -66,6 +66,7 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(clusters::get_config))
         .routes(routes!(clusters::list_live_queues))
         .routes(routes!(clusters::refresh_cluster))
+        .routes(routes!(clusters::check_connection))
         .routes(routes!(clusters::list_revisions))
         .routes(routes!(clusters::get_revision))
         .routes(routes!(clusters::list_cluster_audit))

@@ -35,11 +35,14 @@ impl IntoResponse for Error {
             Self::Refused { code, detail, diagnostics } => (code, detail, diagnostics),
             Self::Internal(error) => {
                 tracing::error!("{error:#}");
-                (
-                    ProblemCode::Internal,
-                    "Something went wrong in the console. Its log has the cause.".to_owned(),
-                    Vec::new(),
-                )
+                let (code, detail) = match crate::store::disk_is_full(&error) {
+                    true => (
+                        ProblemCode::Unavailable,
+                        "The console's disk is full, so this was not saved. Try again once it has room.",
+                    ),
+                    false => (ProblemCode::Internal, "Something went wrong in the console. Its log has the cause."),
+                };
+                (code, detail.to_owned(), Vec::new())
             }
         };
         let status = status(code);

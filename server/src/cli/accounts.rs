@@ -47,7 +47,7 @@ pub enum TokenCommand {
         /// What the token is for
         #[arg(long, default_value = "command line")]
         name: String,
-        /// By default it lasts until it is revoked
+        /// From 1 to 730 [default: 90]
         #[arg(long, value_name = "DAYS")]
         expires_in_days: Option<u16>,
     },

@@ -1,13 +1,11 @@
 //! `queuewright serve`
 
 use std::{
-    fs::{File, TryLockError},
     io::{self, IsTerminal},
-    path::{Path, PathBuf},
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use tokio::{
     net::TcpListener,
@@ -16,13 +14,13 @@ use tokio::{
 };
 use tracing_subscriber::EnvFilter;
 
-use super::DataDir;
+use super::{Files, Listen};
 use crate::{
     accounts::invitations,
     api,
     console::Console,
     first_run,
-    store::{clusters, create_data_dir},
+    store::{clusters, lock_for_server},
     tasks::{self, Stop},
 };
 
@@ -34,13 +32,9 @@ const GRACE: Duration = Duration::from_secs(8);
 #[derive(Args)]
 pub struct Serve {
     #[command(flatten)]
-    data: DataDir,
-    /// The clusters [default: DIR/queuewright.toml, written with samples if it is missing]
-    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_CONFIG")]
-    config: Option<PathBuf>,
-    /// The address and port to listen on
-    #[arg(long, value_name = "ADDR", env = "QUEUEWRIGHT_LISTEN", default_value = "127.0.0.1:8080")]
-    listen: String,
+    files: Files,
+    #[command(flatten)]
+    address: Listen,
     /// How to write the log to standard error; RUST_LOG sets its level
     #[arg(long, value_name = "FORMAT", env = "QUEUEWRIGHT_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -56,12 +50,13 @@ impl Serve {
     pub async fn run(self) -> Result<()> {
         start_log(self.log_format);
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        let data_dir = &self.data.data_dir;
-        let _lock = lock(data_dir)?;
-        let listener =
-            TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
-        let config = self.config.clone().unwrap_or_else(|| data_dir.join("queuewright.toml"));
-        if self.config.is_none() && !config.exists() {
+        let data_dir = &self.files.data.data_dir;
+        let _lock = lock_for_server(data_dir)?;
+        let listener = TcpListener::bind(&self.address.listen)
+            .await
+            .with_context(|| format!("cannot listen on {}", self.address.listen))?;
+        let config = self.files.config();
+        if self.files.config.is_none() && !config.exists() {
             first_run::write_configuration(&config)?;
         }
         let console = Console::open(data_dir, &config).await?;
@@ -99,17 +94,6 @@ fn start_log(format: LogFormat) {
     match format {
         LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
-    }
-}
-
-/// Two servers on one database would apply each change twice. The lock ends with the process.
-fn lock(data_dir: &Path) -> Result<File> {
-    create_data_dir(data_dir)?;
-    let path = data_dir.join("server.lock");
-    let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => bail!("another server is already using {}", data_dir.display()),
-        result => result.map(|()| file).with_context(|| format!("cannot lock {}", path.display())),
     }
 }
 

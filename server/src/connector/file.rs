@@ -88,6 +88,11 @@ impl Connector for PlainFile {
         Ok(Stored { missing: text.is_none(), text: text.unwrap_or_default(), verbatim: true, ..Stored::default() })
     }
 
+    async fn rehearse_write(&self) -> Option<Result<(), Fault>> {
+        let path = self.path.clone();
+        Some(compute(move || rehearse(&path)).await)
+    }
+
     fn plan(&self, _base: &Document, _wanted: &Document) -> Vec<PlannedStep> {
         self.steps(("Write", Action::Write), Action::Reload)
     }
@@ -133,6 +138,14 @@ pub(crate) fn replace(path: &Path, old: &str, new: &str) -> Result<(), Fault> {
     }
     let flushed = fs::File::open(folder).and_then(|folder| folder.sync_all());
     flushed.map_err(|error| Fault::Uncertain(format!("Cannot flush {} to disk: {error}.", folder.display())))
+}
+
+/// Whether [`replace`] could put its draft beside the file.
+pub(crate) fn rehearse(path: &Path) -> Result<(), Fault> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().unwrap_or(&path);
+    let draft = draft(&path, folder, "\n").map(drop);
+    draft.map_err(|error| Fault::Refused(format!("Cannot write to {}: {error}.", folder.display())))
 }
 
 /// A file beside `path` with its mode, and its group and owner as far as this process may give them.

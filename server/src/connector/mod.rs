@@ -57,6 +57,11 @@ pub trait Connector: Send + Sync {
     /// The stored configuration. The caller gives up after the poll's time-out.
     async fn read(&self) -> Result<Stored, Fault>;
 
+    /// Finds out whether a write would be allowed, without making one. Null if there is no way to tell.
+    async fn rehearse_write(&self) -> Option<Result<(), Fault>> {
+        None
+    }
+
     /// Asks the running scheduler, if there is one.
     async fn observe(&self, _question: Question<'_>) -> Option<Observation> {
         None
@@ -233,6 +238,6 @@ pub fn describe(mismatches: &[Mismatch]) -> String {
 }
 
 /// The innermost cause, which for a network error is the one that says something.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }

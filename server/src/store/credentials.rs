@@ -16,7 +16,7 @@ pub struct Credential {
 }
 
 record!(Credential { id, user_id, is_token, last_used });
-record!(Token { id, name, created_at, expires_at, last_used });
+record!(Token { id, owner, name, created_at, expires_at, last_used });
 
 pub async fn insert_cookie(db: &mut Connection, user: UserId, hash: &str, expires_at: Timestamp) -> Result<()> {
     let now = Timestamp::now();
@@ -38,11 +38,11 @@ pub async fn insert_token(
     user: UserId,
     hash: &str,
     name: &str,
-    expires_at: Option<Timestamp>,
+    expires_at: Timestamp,
 ) -> Result<Token> {
     sql!(
         "INSERT INTO credentials (user_id, secret_hash, token_name, created_at, expires_at) VALUES (?, ?, ?, ?, ?)
-         RETURNING *, token_name AS name",
+         RETURNING *, token_name AS name, (SELECT u.name FROM users u WHERE u.id = user_id) AS owner",
         user,
         hash,
         name,
@@ -56,7 +56,7 @@ pub async fn insert_token(
 pub async fn find_valid(db: &mut Connection, hash: &str) -> Result<Option<Credential>> {
     sql!(
         "SELECT *, token_name NOT NULL AS is_token FROM credentials
-         WHERE secret_hash = ? AND NOT revoked AND (expires_at IS NULL OR expires_at > ?)",
+         WHERE secret_hash = ? AND NOT revoked AND expires_at > ?",
         hash,
         Timestamp::now(),
     )
@@ -69,10 +69,11 @@ pub async fn note_use(db: &mut Connection, id: TokenId) -> Result<()> {
     Ok(())
 }
 
-pub async fn tokens(db: &mut Connection, user: UserId) -> Result<Vec<Token>> {
+/// Of one user, or of all.
+pub async fn tokens(db: &mut Connection, user: Option<UserId>) -> Result<Vec<Token>> {
     sql!(
-        "SELECT *, token_name AS name FROM credentials
-         WHERE user_id = ? AND token_name NOT NULL AND NOT revoked ORDER BY id DESC",
+        "SELECT c.*, token_name AS name, u.name AS owner FROM credentials c JOIN users u ON u.id = user_id
+         WHERE user_id = coalesce(?, user_id) AND token_name NOT NULL AND NOT revoked ORDER BY c.id DESC",
         user,
     )
     .all(db)

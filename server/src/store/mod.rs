@@ -2,6 +2,7 @@
 
 pub mod attempts;
 pub mod audit;
+pub mod backup;
 pub mod bundles;
 pub mod changes;
 pub mod clusters;
@@ -27,6 +28,8 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
+const DATABASE_FILE: &str = "queuewright.db";
+
 pub type Connection = sqlx::SqliteConnection;
 pub type Transaction = sqlx::Transaction<'static, Sqlite>;
 
@@ -44,7 +47,7 @@ impl Database {
         let folder = fs::File::open(data_dir)?;
         folder.lock()?;
 
-        let path = data_dir.join("queuewright.db");
+        let path = data_dir.join(DATABASE_FILE);
         // For a folder that was there already, and that others can read. SQLite reports any failure.
         fs::File::options().write(true).create_new(true).mode(0o600).open(&path).ok();
         let options = SqliteConnectOptions::new()
@@ -91,6 +94,23 @@ pub fn create_data_dir(data_dir: &Path) -> Result<()> {
         .mode(0o700)
         .create(data_dir)
         .with_context(|| format!("cannot create {}", data_dir.display()))
+}
+
+/// Two servers on one database would apply each change twice. The lock ends with the process.
+pub fn lock_for_server(data_dir: &Path) -> Result<fs::File> {
+    create_data_dir(data_dir)?;
+    let path = data_dir.join("server.lock");
+    let file = fs::File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    match file.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => bail!("another server is already using {}", data_dir.display()),
+        result => result.map(|()| file).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
+/// SQLite's `SQLITE_FULL`, and `SQLITE_IOERR_SHMSIZE` for a log's index that cannot grow.
+pub fn disk_is_full(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<sqlx::Error>().and_then(|error| error.as_database_error()?.code());
+    matches!(code.as_deref(), Some("13" | "4874"))
 }
 
 /// A window on a list that is ordered by a falling key.

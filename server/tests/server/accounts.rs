@@ -125,6 +125,26 @@ async fn a_token_works_until_it_is_revoked_and_no_secret_is_stored() {
 }
 
 #[tokio::test]
+async fn every_token_expires_and_an_admin_can_revoke_anyones() {
+    let console = Fixture::new().await;
+    console.call("editor", "POST /tokens", json!({"name": "ci", "expires_in_days": 731})).await.expect(422);
+    console.call("editor", "GET /tokens?everyone=true", Value::Null).await.expect(403);
+    assert_eq!(column(&console.get("/tokens").await["items"], "owner"), json!(["admin"]));
+    let tokens = console.get("/tokens?everyone=true").await;
+    let token = tokens["items"].as_array().unwrap().iter().find(|token| token["owner"] == "editor").unwrap();
+    let [created, expires] =
+        ["created_at", "expires_at"].map(|key| token[key].as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+    assert_eq!((expires.duration_since(created).as_secs_f64() / 86_400.0).round(), 90.0);
+    console.call("admin", &format!("DELETE /tokens/{}", token["id"]), Value::Null).await.expect(204);
+    console.call("editor", "GET /session", Value::Null).await.expect(401);
+
+    let mut tx = console.console.db.write().await.unwrap();
+    sqlx::query("UPDATE credentials SET expires_at = created_at").execute(&mut *tx).await.unwrap();
+    tx.commit().await.unwrap();
+    console.call("viewer", "GET /session", Value::Null).await.expect(401);
+}
+
+#[tokio::test]
 async fn disabling_takes_effect_at_once_but_never_on_the_last_admin() {
     let console = Fixture::new().await;
     console.call("admin", "PATCH /users/2", json!({"disabled": true})).await.expect(200);

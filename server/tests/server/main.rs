@@ -3,10 +3,12 @@
 mod accounts;
 mod applying;
 mod configuration;
+mod data;
 mod drift;
 mod faults;
 mod file_commands;
 mod health;
+mod hostile_files;
 mod permissions;
 mod program;
 mod reviews;

@@ -50,6 +50,7 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         ("POST /tokens", "viewer", json!({"name": "ci"})),
         ("DELETE /tokens/{id}", "viewer", Value::Null),
         ("PUT /clusters/{name}/draft", "editor", json!({"base": 1, "serial": 0, "window": "one"})),
+        ("POST /clusters/{name}/connection-check", "editor", Value::Null),
         ("POST /clusters/{name}/refresh", "editor", Value::Null),
         ("POST /clusters/{name}/changes", "editor", proposal.clone()),
         ("POST /changes/{id}/versions", "editor", proposal),

@@ -19,42 +19,42 @@ fn command(dir: &Path, arguments: &str) -> Command {
     command
 }
 
-fn run(dir: &Path, arguments: &str, input: &str) -> Output {
+pub fn run(dir: &Path, arguments: &str, input: &str) -> Output {
     let mut child = command(dir, arguments).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     child.wait_with_output().unwrap()
 }
 
-fn add_admin(dir: &Path) -> String {
+pub fn add_admin(dir: &Path) -> String {
     assert!(run(dir, "user add admin --role admin --password-stdin", &format!("{PASSWORD}\n")).status.success());
     String::from_utf8(run(dir, "token create admin", "").stdout).unwrap().strip_suffix('\n').unwrap().to_owned()
 }
 
-struct Server {
-    process: Child,
+pub struct Server {
+    pub process: Child,
     output: Lines<BufReader<ChildStdout>>,
     address: String,
 }
 
 impl Server {
-    fn start(dir: &Path) -> Self {
+    pub fn start(dir: &Path) -> Self {
         let mut process = command(dir, "serve --listen 127.0.0.1:0").env("RUST_LOG", "warn").spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
         let address = output.next().unwrap().unwrap().rsplit(' ').next().unwrap().to_owned();
         Self { process, output, address }
     }
 
-    async fn call(&self, token: &str, method: Method, path: &str, body: Value) -> Value {
+    pub async fn call(&self, token: &str, method: Method, path: &str, body: Value) -> Value {
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         let request = client.request(method, format!("{}/api/v1{path}", self.address)).bearer_auth(token).json(&body);
         request.send().await.unwrap().json().await.unwrap()
     }
 
-    async fn get(&self, token: &str, path: &str) -> Value {
+    pub async fn get(&self, token: &str, path: &str) -> Value {
         self.call(token, Method::GET, path, Value::Null).await
     }
 
-    async fn approve_own_change(&self, token: &str, cluster: &str, text: &str) {
+    pub async fn approve_own_change(&self, token: &str, cluster: &str, text: &str) {
         self.call(
             token,
             Method::POST,
@@ -65,7 +65,7 @@ impl Server {
         assert_state(&self.call(token, Method::POST, "/changes/1/approve", json!({"version": 1})).await, "approved");
     }
 
-    async fn await_live(&self, token: &str) {
+    pub async fn await_live(&self, token: &str) {
         eventually("the change is live", async || self.get(token, "/changes/1").await["state"] == "live").await;
     }
 }
@@ -88,6 +88,12 @@ async fn with_no_configuration_one_person_can_try_everything() {
         "first_admin"
     );
 
+    let healthcheck = |address: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_queuewright"));
+        command.arg("healthcheck").env("QUEUEWRIGHT_LISTEN", address.replace("http://127.0.0.1", "0.0.0.0"));
+        command.output().unwrap().status.code()
+    };
+    assert_eq!(healthcheck(&server.address), Some(0));
     let second = run(&dir, "serve --listen 127.0.0.1:0", "");
     assert_eq!(second.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&second.stderr).contains("another server is already using"));
@@ -103,6 +109,7 @@ async fn with_no_configuration_one_person_can_try_everything() {
     eventually("the edit is read", async || server.get(&token, "/clusters").await["items"] == json!([])).await;
     assert!(Command::new("sh").args(["-c", &format!("kill {}", server.process.id())]).status().unwrap().success());
     assert!(server.process.wait().unwrap().success());
+    assert_eq!(healthcheck(&server.address), Some(1));
 }
 
 #[tokio::test]

@@ -1,11 +1,12 @@
 //! A cluster's settings. Each card has a file of its own.
 
 mod connection;
+mod connection_check;
 mod polling;
 
 use leptos::prelude::*;
 
-use self::{connection::ConnectionCard, polling::PollingCard};
+use self::{connection::ConnectionCard, connection_check::ConnectionCheckCard, polling::PollingCard};
 use crate::{components::Notices, session, ui::Page};
 
 #[component]
@@ -15,6 +16,7 @@ pub fn SettingsPage() -> impl IntoView {
         <Page title="Settings" narrow=true>
             <Notices notices />
             <ConnectionCard />
+            <ConnectionCheckCard />
             <PollingCard />
         </Page>
     }

@@ -118,6 +118,14 @@ impl Kubernetes {
         Ok(Maps { defaults, configs })
     }
 
+    /// A dry run takes the same rights as a write, `create` too if the map is not there yet.
+    pub async fn rehearse_write(&self) -> Result<(), Fault> {
+        let patch = Patch::Apply(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": CONFIGS}}));
+        let params = PatchParams::apply(FIELD_MANAGER).dry_run();
+        let outcome = self.call(|api| async move { api.patch(CONFIGS, &params, &patch).await }).await?;
+        outcome.map(drop).map_err(|error| Fault::Refused(self.explain(error)))
+    }
+
     /// Sets the console's keys, provided that `yunikorn-configs` is still as in `seen`.
     pub async fn write(&self, seen: &Maps, key: &str, slots: &Slots) -> Result<(), Fault> {
         let patch = match &seen.configs {

@@ -67,6 +67,10 @@ impl Connector for Yunikorn {
         Ok(Stored { text: maps.text(&key), documents, missing: false, verbatim: true, notices: maps.notices(&key) })
     }
 
+    async fn rehearse_write(&self) -> Option<Result<(), Fault>> {
+        Some(self.kubernetes.rehearse_write().await)
+    }
+
     async fn observe(&self, question: Question<'_>) -> Option<Observation> {
         Some(health::observe(&self.rest, question).await)
     }
