@@ -1,17 +1,21 @@
-# `make run` starts the console. `make test` and `make test-real` are what CI runs.
+# `make run` starts the console. `make test`, `make test-api` and `make test-real` are what CI runs.
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PLAYWRIGHT := npx playwright test --config e2e
-SCRIPTS := .ci/run $(wildcard scripts/*.sh e2e/*.sh e2e/rig/*.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh e2e/*.sh e2e/rig/*.sh deploy/*.sh fuzz/*.sh server/tests/server/formats/*.sh)
 
-.PHONY: run build test lint test-real demo format tools test-tools rig
+.PHONY: run build dist test lint test-api test-real demo format tools test-tools rig
 
 run: build
 	$(TARGET)/release/queuewright serve
 
 build: tools
-	cargo build --release --locked
+	cargo build --release --locked $(if $(FEATURES),--features $(FEATURES))
+
+dist: build
+	@scripts/install.sh api
+	deploy/dist.sh $(TARGET)/release/queuewright $(TARGET)/dist
 
 test: lint
 	cargo test --locked -p queuewright-schema -p queuewright
@@ -23,6 +27,11 @@ lint: test-tools
 	cargo clippy --locked -p queuewright-schema -p queuewright-frontend --all-targets --target wasm32-unknown-unknown -- -D warnings
 	npm run --silent lint
 	shellcheck --external-sources $(SCRIPTS)
+
+test-api: tools
+	@scripts/install.sh api
+	cargo build --locked
+	e2e/api.sh $(TARGET)/debug/queuewright
 
 test-real: test-tools rig
 	cargo test --locked -p queuewright-schema -p queuewright --no-run

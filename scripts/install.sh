@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh build|test|rig|demo: installs what that needs and this machine lacks.
+# install.sh build|test|api|rig|demo: installs what that needs and this machine lacks.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:$HOME/.cargo/bin:/usr/sbin:/sbin
@@ -37,11 +37,15 @@ case ${1:-} in
     ;;
   test)
     { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
-    system_packages node:nodejs npm:npm shellcheck:shellcheck
+    system_packages node:nodejs npm:npm shellcheck:shellcheck openssl:openssl
     [[ -n ${CHROMIUM:-} ]] || have chromium-browser || have google-chrome || system_packages chromium:chromium
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
     ;;
+  api)
+    system_packages curl:curl jq:jq python3:python3
+    python3 -c 'import ensurepip' 2>/dev/null || system_packages python3-venv:python3-venv
+    ;;
   rig) system_packages curl:curl jq:jq openssl:openssl ip:iproute2 unshare:util-linux javac:default-jdk-headless mvn:maven ;;
   demo) system_packages socat:socat ;;
-  *) echo "usage: install.sh build|test|rig|demo" >&2 && exit 2 ;;
+  *) echo "usage: install.sh build|test|api|rig|demo" >&2 && exit 2 ;;
 esac

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what yunikorn.sh runs into the user's cache: etcd, the Kubernetes API server and YuniKorn.
+# Installs what yunikorn.sh runs into the user's cache: etcd, the Kubernetes API server and YuniKorn; and Helm.
 # Does nothing where they are there already.
 set -euo pipefail
 rig=$(cd "$(dirname "$0")" && pwd)
@@ -22,6 +22,11 @@ https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
 if [[ ! -x $kubernetes/bin/kube-apiserver || ! -x $kubernetes/bin/etcd ]]; then
   echo "Installing etcd and the Kubernetes API server into $kubernetes"
   conda_install "$kubernetes" kubernetes-server=1.34 etcd
+fi
+
+if [[ ! -x $cache/helm/bin/helm ]]; then
+  echo "Installing Helm into $cache/helm"
+  conda_install "$cache/helm" kubernetes-helm
 fi
 
 if [[ ! -x $yunikorn ]]; then

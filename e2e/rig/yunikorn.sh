@@ -12,7 +12,7 @@
 #   api DIR METHOD PATH       calls the API server as its admin, with JSON from standard input
 #
 # The scheduler answers at http://127.0.0.1:9080, and its namespace is yunikorn. DIR/kubeconfig is the
-# admin's; DIR/console.kubeconfig has only the rights in yunikorn/role.json.
+# admin's; DIR/console.kubeconfig has only the rights that the Helm chart grants.
 set -euo pipefail
 rig=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source-path=SCRIPTDIR source=common.sh
@@ -68,7 +68,7 @@ up() {
   create /api/v1/namespaces <<<'{"metadata": {"name": "yunikorn"}}'
   create /api/v1/namespaces <<<'{"metadata": {"name": "jobs"}}'
   local rbac=/apis/rbac.authorization.k8s.io/v1/namespaces/yunikorn
-  create $rbac/roles <"$rig/yunikorn/role.json"
+  jq '.metadata.name = "queuewright"' "$rig/../../deploy/helm/queuewright/role.json" | create $rbac/roles
   create $rbac/rolebindings <<<'{"metadata": {"name": "queuewright"},
     "roleRef": {"kind": "Role", "name": "queuewright"}, "subjects": [{"kind": "User", "name": "queuewright"}]}'
   for node in node-1 node-2; do
