@@ -8,7 +8,7 @@ cd "$work"
 trap 'status=$?; jobs -p | xargs -r kill; wait; ((status == 0)) || cat log >&2; rm -rf "$work"' EXIT
 
 await() {
-  for _ in {1..300}; do "$@" && return || sleep 0.1; done
+  for _ in {1..300}; do if "$@"; then return; else sleep 0.1; fi; done
   echo "Gave up waiting for: $*" >&2 && return 1
 }
 get() { curl --fail --silent --show-error --compressed --noproxy '*' "$address$1" "${@:2}"; }

@@ -25,15 +25,14 @@ test("markup in names, comments and a scheduler's messages stays text on every p
   for (const view of ["map", "source"]) await staysText(`/clusters/staging/queues?view=${view}`);
 
   await app.api("admin", "POST", "/clusters/staging/refresh");
-  const drift = () => app.api("admin", "GET", "/clusters/staging/drift");
-  await expect.poll(async () => (await drift()).outside_edit).toBeTruthy();
+  await expect.poll(async () => (await app.api("admin", "GET", "/clusters/staging")).sync.state).toBe("drifted");
   await staysText("/clusters/staging/drift");
-  const { fingerprint } = (await drift()).outside_edit;
+  const { fingerprint } = (await app.api("admin", "GET", "/clusters/staging/drift")).outside_edit;
   await app.api("admin", "POST", "/clusters/staging/drift/adopt", { fingerprint });
   await staysText("/clusters/staging/history/2");
 
   const property = { op: "set", queue: "root.analytics", field: "properties.note", value: MARKUP };
-  const change = await app.propose("staging", MARKUP, [raiseEtl("900Gi"), property]);
+  const change = await app.propose("staging", MARKUP, [raiseEtl("90Gi"), property]);
   await app.api("editor", "POST", `/changes/${change}/comments`, { text: MARKUP });
   await staysText("/");
   await staysText("/clusters/staging/changes");
