@@ -9,6 +9,7 @@ use crate::{
     Diagnostic, Edit, Environment, Model, Node, Operation, Rule, Share, Version,
     access::Access,
     catalogue::{Catalogue, Inheritance},
+    form::Forms,
     text::Splice,
     value,
 };
@@ -120,6 +121,9 @@ pub trait Scheduler: Sync {
     fn versions(&self) -> &'static [Version];
 
     fn catalogue(&self) -> &'static Catalogue;
+
+    /// What the editor's forms need beyond the catalogue.
+    fn forms(&self) -> &'static dyn Forms;
 
     fn rules(&self) -> Vec<&'static Rule>;
 

@@ -2,7 +2,11 @@
 
 use serde_json::Value;
 
-use crate::{Node, Scheduler, catalogue::uncapitalised, value};
+use crate::{
+    Node, Scheduler,
+    catalogue::{Field, uncapitalised},
+    value,
+};
 
 /// A value on one line: "2 TiB", or for a record "max memory 2 TiB, sort policy fair".
 pub fn value_in_words(scheduler: &dyn Scheduler, node: &Node, path: &[String], value: &Value) -> String {
@@ -17,20 +21,33 @@ pub fn value_in_words(scheduler: &dyn Scheduler, node: &Node, path: &[String], v
             words.collect::<Vec<_>>().join(separator)
         }
         Value::Object(_) => {
-            let holder = scheduler.catalogue().fields_of(node.kind).descend(path);
-            let mut words = Vec::new();
-            for_each_member(value, &mut Vec::new(), &mut |inner, member| {
-                let label = holder.map_or_else(|| inner.join("."), |holder| uncapitalised(&holder.label(inner)));
-                let text = value_in_words(scheduler, node, &[path, inner].concat(), member);
-                words.push(if member.is_array() { format!("{label} ({text})") } else { format!("{label} {text}") });
-            });
-            words.join(", ")
+            let words = members_in_words(scheduler, node, path, value)
+                .into_iter()
+                .map(|(label, text)| format!("{label} {text}"));
+            words.collect::<Vec<_>>().join(", ")
         }
         scalar => scheduler.display(node, path, scalar).unwrap_or_else(|| match value::to_text(scalar) {
             text if text.is_empty() || text != text.trim() => format!("“{text}”"),
             text => text,
         }),
     }
+}
+
+/// The label and the words of each value that a record holds, however deep.
+pub fn members_in_words(
+    scheduler: &dyn Scheduler,
+    node: &Node,
+    path: &[String],
+    record: &Value,
+) -> Vec<(String, String)> {
+    let holder = scheduler.catalogue().fields_of(node.kind).drawn(path).map(Field::unpacked);
+    let mut words = Vec::new();
+    for_each_member(record, &mut Vec::new(), &mut |inner, member| {
+        let label = holder.map_or_else(|| inner.join("."), |holder| uncapitalised(&holder.label(inner)));
+        let text = value_in_words(scheduler, node, &[path, inner].concat(), member);
+        words.push((label, if member.is_array() { format!("({text})") } else { text }));
+    });
+    words
 }
 
 fn for_each_member(value: &Value, path: &mut Vec<String>, visit: &mut dyn FnMut(&[String], &Value)) {

@@ -137,6 +137,15 @@ fn absolute(inner: &str, cluster: &Cluster) -> Result<Amounts, Fault> {
     Ok(if amounts[MEMORY] == 0 { Amounts::NONE } else { amounts })
 }
 
+/// `[memory=10240,vcores=8]`, with other resources where there are any.
+pub(super) fn absolute_text(amounts: Amounts, cluster: &Cluster) -> String {
+    let named =
+        cluster.types.iter().zip(amounts.0).enumerate().filter(|(index, (_, amount))| *index <= VCORES || *amount > 0);
+    let entries =
+        named.map(|(index, (name, amount))| format!("{}={amount}", if index == MEMORY { "memory" } else { name }));
+    format!("[{}]", entries.collect::<Vec<_>>().join(","))
+}
+
 /// Mirrors `UnitsConversionUtil`. A number without a unit stays as it is.
 pub(super) fn in_mebibytes(number: i64, unit: &str) -> Option<i64> {
     let power =

@@ -2,6 +2,7 @@
 
 mod amount;
 mod follow;
+mod forms;
 mod keys;
 pub mod mapping;
 mod read;
@@ -21,6 +22,7 @@ use tree::Tree;
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
     catalogue::Catalogue,
+    form::Forms,
     hadoop::{self, Cluster, java, text},
     scheduler::catalogue_effective,
     text::xml,
@@ -55,6 +57,10 @@ impl Scheduler for Capacity {
 
     fn catalogue(&self) -> &'static Catalogue {
         catalogue()
+    }
+
+    fn forms(&self) -> &'static dyn Forms {
+        &Self
     }
 
     fn rules(&self) -> Vec<&'static Rule> {
@@ -105,11 +111,15 @@ impl Scheduler for Capacity {
     }
 
     fn display(&self, node: &Node, field: &[String], value: &Value) -> Option<String> {
-        words::display(catalogue().fields_of(node.kind).descend(field)?, field.first()?, value.as_str()?)
+        words::display(
+            catalogue().fields_of(node.kind).drawn(field).filter(|_| field.len() == 1)?,
+            &field[0],
+            value.as_str()?,
+        )
     }
 
     fn respell(&self, node: &Node, field: &[String], typed: &str) -> Option<String> {
-        words::respell(catalogue().fields_of(node.kind).descend(field)?, field.first()?, typed)
+        words::respell(catalogue().fields_of(node.kind).drawn(field).filter(|_| field.len() == 1)?, &field[0], typed)
     }
 
     fn preparations(&self, model: &Model, edit: &Edit) -> Vec<Edit> {

@@ -71,6 +71,9 @@ impl<'a> Compiler<'a> {
             until: version("x-until"),
             structural: flag("x-structural"),
             advanced: flag("x-advanced"),
+            suggests: text("x-suggest"),
+            is_template: flag("x-template"),
+            content: get("contentSchema").map(|content| self.compile(content)),
             members: entries("properties").map(|(key, member)| (key.clone(), self.compile(member))).collect(),
             patterns: entries("patternProperties")
                 .map(|(pattern, member)| (pattern.clone(), OnceLock::new(), self.compile(member)))

@@ -79,6 +79,12 @@ pub struct Definition {
     pub structural: bool,
     /// `x-advanced`: rarely needed, so a form shows it only on request or when set.
     pub advanced: bool,
+    /// `x-suggest`: the names to offer while it is typed: `queue` or `label`.
+    pub suggests: Option<String>,
+    /// `x-template`: the `<key>` that ends its key is a key of the same object, and tells what the value is.
+    pub is_template: bool,
+    /// `contentSchema`: the parts that a text packs.
+    pub(super) content: Option<usize>,
     pub(super) members: Vec<(String, usize)>,
     pub(super) patterns: Vec<(String, OnceLock<Regex>, usize)>,
     /// `items`, or `additionalProperties`.
@@ -156,6 +162,31 @@ impl Field {
 
     pub fn descend(self, path: &[impl AsRef<str>]) -> Option<Field> {
         path.iter().try_fold(self, |field, key| field.child(key.as_ref()))
+    }
+
+    /// The parts that the field's text packs, if it does.
+    pub fn content(self) -> Option<Field> {
+        self.content.map(|index| self.at(index))
+    }
+
+    /// What holds the field's members, whether they are packed or not.
+    pub fn unpacked(self) -> Field {
+        self.content().unwrap_or(self)
+    }
+
+    /// The field as a form draws it: the path can lead into packed text, and a template's key is the key that it sets.
+    pub fn drawn(self, path: &[impl AsRef<str>]) -> Option<Field> {
+        path.iter().map(AsRef::as_ref).try_fold(self, |holder, key| {
+            let field = holder.unpacked().child(key)?;
+            let meant = || holder.child(key.split_once("template.")?.1).filter(|_| field.is_template);
+            meant().or(Some(field))
+        })
+    }
+
+    /// What stands for the variable parts of the field's `x-key` in this key: "gpu" in that for a label's capacity.
+    pub fn variable_part(self, key: &str) -> Option<&str> {
+        let template = self.definition().key_template.as_deref()?;
+        key.strip_prefix(template.split_once('<')?.0)?.strip_suffix(template.rsplit_once('>')?.1)
     }
 
     pub fn is_collection(self) -> bool {
@@ -249,7 +280,7 @@ impl Field {
             if !word.is_empty() {
                 words.push(if words.is_empty() || named.is_none() { word } else { uncapitalised(&word) });
             }
-            holder = holder.and_then(|holder| holder.child(key));
+            holder = holder.and_then(|holder| Some(holder.drawn(&[key])?.unpacked()));
         }
         if words.is_empty() {
             path.last().map(|key| key.as_ref().to_owned()).unwrap_or_default()

@@ -174,7 +174,7 @@ fn known_field(top: Field, path: &[String]) -> Result<Field, EditError> {
 }
 
 /// The place for a field's value, making the objects and lists on the way to it.
-fn slot<'v>(top: Field, fields: &'v mut Value, path: &[String]) -> Result<&'v mut Value, EditError> {
+pub(crate) fn slot<'v>(top: Field, fields: &'v mut Value, path: &[String]) -> Result<&'v mut Value, EditError> {
     let mut holder = Some(top);
     path.iter().enumerate().try_fold(fields, |value, (depth, key)| {
         let is_list = holder.map_or(value.is_array(), |holder| holder.shape == Shape::Array);

@@ -2,7 +2,7 @@
 
 mod intent;
 
-pub(crate) use intent::{for_each_operation, preview};
+pub(crate) use intent::{for_each_operation, preview, slot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

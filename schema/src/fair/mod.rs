@@ -1,5 +1,6 @@
 //! The YARN Fair Scheduler's allocation file.
 
+mod forms;
 pub mod placement;
 mod read;
 mod resources;
@@ -17,6 +18,7 @@ use serde_json::Value;
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
     catalogue::Catalogue,
+    form::Forms,
     hadoop::{self, Cluster},
     scheduler::catalogue_effective,
     text::xml,
@@ -44,6 +46,10 @@ impl Scheduler for Fair {
 
     fn catalogue(&self) -> &'static Catalogue {
         catalogue()
+    }
+
+    fn forms(&self) -> &'static dyn Forms {
+        &Self
     }
 
     fn rules(&self) -> Vec<&'static Rule> {

@@ -35,7 +35,7 @@ pub(super) fn unnamed(key: &str) -> Unnamed {
 }
 
 /// As on a cluster with only memory and cores. A value that names other resources has no such reading.
-fn plain_resources(key: &str, text: &str) -> Option<Resource> {
+pub(super) fn plain_resources(key: &str, text: &str) -> Option<Resource> {
     let environment = Environment::new(V3_5);
     holds_resources(key).then(|| Resource::parse(text, unnamed(key), &Cluster::new(&environment)).ok())?
 }

@@ -57,6 +57,11 @@ impl<'a> Cluster<'a> {
         self.types.iter().position(|name| *name == resource)
     }
 
+    /// The name that all schedulers share for the type at this index.
+    pub(crate) fn shared_name(&self, index: usize) -> &'a str {
+        shared_unit(index, self.types[index]).0
+    }
+
     /// The largest container, as `ResourceUtils.fetchMaximumAllocationFromConfig` finds it.
     pub(crate) fn maximum_allocation(&self, setting: impl Fn(&str) -> Option<&'a str>) -> Amounts {
         Amounts::from_fn(|index| {

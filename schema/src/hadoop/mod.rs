@@ -5,6 +5,7 @@ mod amounts;
 mod cluster;
 pub(crate) mod fields;
 pub(crate) mod java;
+pub(crate) mod packed;
 pub(crate) mod properties;
 pub(crate) mod typed;
 

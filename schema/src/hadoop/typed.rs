@@ -18,12 +18,14 @@ pub(crate) fn mebibytes(typed: &str) -> Option<i64> {
 /// "10 GiB, 4 cores" as MiB and cores.
 pub(crate) fn memory_and_cores(typed: &str) -> Option<(i64, i64)> {
     let (first, second) = typed.split_once(',').or_else(|| typed.split_once(" and "))?;
-    let cores = |typed| {
-        let (number, unit) = number_and_unit(typed)?;
-        let known = ["core", "vcore", "cpu"].contains(&unit.trim_end_matches('s'));
-        (known && number.fract() == 0.0).then_some(number as i64)
-    };
     mebibytes(first).zip(cores(second)).or_else(|| mebibytes(second).zip(cores(first)))
+}
+
+/// "4 cores".
+pub(crate) fn cores(typed: &str) -> Option<i64> {
+    let (number, unit) = number_and_unit(typed)?;
+    let known = ["core", "vcore", "cpu"].contains(&unit.trim_end_matches('s'));
+    (known && number.fract() == 0.0).then_some(number as i64)
 }
 
 pub(crate) fn percent(typed: &str) -> Option<f64> {

@@ -8,6 +8,7 @@ mod checksum;
 mod decode;
 pub mod duration;
 mod fields;
+mod forms;
 mod meaning;
 mod names;
 mod placement;
@@ -29,7 +30,7 @@ pub use shares::resources_in_effect;
 
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
-    access::Access, catalogue::Catalogue, scheduler::catalogue_effective,
+    access::Access, catalogue::Catalogue, form::Forms, scheduler::catalogue_effective, value,
 };
 
 const V1_6: Version = Version::new(1, 6);
@@ -58,6 +59,10 @@ impl Scheduler for Yunikorn {
 
     fn catalogue(&self) -> &'static Catalogue {
         &CATALOGUE
+    }
+
+    fn forms(&self) -> &'static dyn Forms {
+        &Self
     }
 
     fn rules(&self) -> Vec<&'static Rule> {
@@ -125,6 +130,15 @@ impl Scheduler for Yunikorn {
             }
             // A created queue has its template's properties and inherits none.
             [template, ..] if template == "childtemplate" => {
+                let holder = forms::template_holder(model, node).filter(|holder| holder.id != node.id);
+                if let Some((holder, value)) =
+                    holder.and_then(|holder| Some((holder, value::get(holder.fields(), field)?)))
+                {
+                    return Some(Effective {
+                        value: value.clone(),
+                        origin: Origin::Inherited(holder.path.to_string()),
+                    });
+                }
                 let value = CATALOGUE.fields_of(node.kind).descend(field)?.default.clone()?;
                 Some(Effective { value, origin: Origin::Default })
             }

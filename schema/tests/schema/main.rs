@@ -3,13 +3,16 @@
 mod access;
 mod capacity;
 mod corpus;
+mod divisions;
 mod drafts;
 mod fair;
+mod packed_values;
 mod properties;
 mod random_edits;
 mod reference;
 mod shared_core;
 mod support;
+mod wrappers;
 mod yaml_edits;
 mod yarn_verdicts;
 mod yunikorn_rules;

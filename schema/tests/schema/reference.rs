@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use queuewright_schema::{
     Document, NodeKind, Rule, SchedulerKind,
     catalogue::{AppliesTo, Field, Inheritance, Shape},
-    value,
+    value, wrapper,
 };
 
 const UPDATE: &str = "QUEUEWRIGHT_UPDATE_DOCS";
@@ -50,7 +50,7 @@ fn the_rule_reference_is_current() {
         "If new, needs a reason and one more approval.",
     ]);
     text += &row(&["warning", "Probably a mistake.", "Is shown."]);
-    text += &rule_section("All schedulers", &[&Document::TOO_LARGE]);
+    text += &rule_section("All schedulers", &[&[&Document::TOO_LARGE], wrapper::RULES].concat());
     for kind in SchedulerKind::ALL {
         text += &rule_section(kind.scheduler().title(), &kind.scheduler().rules());
     }
