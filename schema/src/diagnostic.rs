@@ -138,6 +138,21 @@ impl Diagnostic {
         self
     }
 
+    /// The fix that unsets the problem's own field.
+    #[must_use]
+    pub(crate) fn fix_by_unsetting(self, title: impl Into<String>) -> Self {
+        match (self.queue.clone(), self.field.clone()) {
+            (Some(queue), Some(field)) => self.fix(title, [Edit::Unset { queue, field }]),
+            _ => self,
+        }
+    }
+
+    /// A fix that can be offered only at times.
+    #[must_use]
+    pub(crate) fn fix_if(self, fix: Option<(impl Into<String>, Edit)>) -> Self {
+        fix.into_iter().fold(self, |problem, (title, edit)| problem.fix(title, [edit]))
+    }
+
     /// No change with this problem can be submitted.
     pub fn blocks(&self) -> bool {
         self.severity == Severity::Error || (self.fatal && !self.preexisting)

@@ -82,7 +82,7 @@ pub(in crate::capacity) fn largest_containers(tree: &Tree, problems: &mut Vec<Di
                 "`{key}` leaves containers no {}, so every request is refused.",
                 if index == MEMORY { "memory" } else { "cores" }
             );
-            problems.push(NO_CONTAINER.on(node, message).field(key));
+            problems.push(NO_CONTAINER.on(node, message).field(key).fix_by_unsetting("Use the parent's limit"));
         }
     }
     largest

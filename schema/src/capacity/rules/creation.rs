@@ -4,10 +4,11 @@ use super::sizes;
 use crate::{
     Diagnostic, Edit, Rule,
     capacity::{
-        amount::{Amount, Role, Unit, Vector},
+        amount::{Amount, Role, Unit, Vector, absolute_text},
+        forms,
         tree::{CAPACITY, FLEXIBLE, Kind, MANAGED, Queue, TEMPLATE, Tree},
     },
-    hadoop::{java, text, texts},
+    hadoop::{Amounts, java, text, texts},
 };
 
 const MANAGED_WITH_CHILDREN: Rule = Rule::error(
@@ -55,7 +56,11 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         };
         if let Some((key, switch)) = texts(node).find_map(|(key, _)| Some((key, switch_for(key)?))) {
             problems.push(
-                IDLE_TEMPLATE.on(node, format!("`{key}` has no effect while `{switch}` is not true.")).field(key),
+                IDLE_TEMPLATE
+                    .on(node, format!("`{key}` has no effect while `{switch}` is not true."))
+                    .field(key)
+                    .fix("Turn that on", [Edit::set(node, switch, "true")])
+                    .fix_by_unsetting("Remove it"),
             );
         }
     }
@@ -84,14 +89,18 @@ fn managed<'a>(tree: &Tree<'a>, queue: &Queue<'a>, problems: &mut Vec<Diagnostic
         if tree.modern && !absolute && !template.min.absolute.is_none() && sizes::is_known(tree, queue) {
             let key = format!("{TEMPLATE}{}", template.field(CAPACITY));
             let message = format!("`{key}` can be in absolute resources only if the queue's own capacity is.");
-            problems.push(TEMPLATE_MODE.on(node, message).field(key));
+            problems.push(TEMPLATE_MODE.on(node, message).field(key).fix_by_unsetting("Remove it"));
         }
     }
     let gives = |min: &Amount| if absolute { !min.absolute.is_none() } else { min.fraction > 0.0 };
     if problems.len() == before && tree.legacy_mode && !templates.iter().any(|template| gives(&template.min)) {
         let form = if absolute { "absolute resources" } else { "a percentage" };
         let message = format!("New leaves get no capacity. Set `{TEMPLATE}{CAPACITY}` to {form}.");
-        problems.push(IDLE_TEMPLATE.on(node, message).field(format!("{TEMPLATE}{CAPACITY}")));
+        let key = format!("{TEMPLATE}{CAPACITY}");
+        let tenth = absolute_text(Amounts::from_fn(|index| (own.min.absolute[index] + 9) / 10), tree.cluster);
+        let edit = Edit::set(node, &key, if absolute { &tenth } else { "10" });
+        let fix = (!absolute || !own.min.absolute.is_none()).then_some(("Give each a tenth", edit));
+        problems.push(IDLE_TEMPLATE.on(node, message).field(key).fix_if(fix));
     }
 }
 
@@ -105,7 +114,11 @@ fn flexible<'a>(tree: &Tree<'a>, queue: &Queue<'a>, problems: &mut Vec<Diagnosti
     if let Some(child) = children.next().filter(|_| tree.legacy_mode && without_weights) {
         let message =
             format!("No queue can be created here, because children such as {} do not use weights.", child.node.name);
-        problems.push(CREATION_FAILS.on(node, message).field(FLEXIBLE));
+        let mut problem = CREATION_FAILS.on(node, message).field(FLEXIBLE);
+        if let Some(edits) = forms::as_weights(tree, queue) {
+            problem = problem.fix("Give its children weights", edits);
+        }
+        problems.push(problem.fix_by_unsetting("Turn auto-creation off"));
     }
     for (key, value) in
         texts(node).filter(|(key, value)| key.contains("template.") && key.ends_with(CAPACITY) && !value.contains("${"))
@@ -113,7 +126,12 @@ fn flexible<'a>(tree: &Tree<'a>, queue: &Queue<'a>, problems: &mut Vec<Diagnosti
         let role =
             Role { is_maximum: key.ends_with("maximum-capacity"), on_root: false, on_label: key.contains("labels.") };
         if let Err(fault) = Amount::parse(value, role, tree.cluster) {
-            problems.push(CREATION_FAILS.on(node, format!("`{key}` is `{}`, {fault}.", value.trim())).field(key));
+            problems.push(
+                CREATION_FAILS
+                    .on(node, format!("`{key}` is `{}`, {fault}.", value.trim()))
+                    .field(key)
+                    .fix_by_unsetting("Use the default"),
+            );
         }
     }
 }

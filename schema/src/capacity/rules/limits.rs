@@ -83,7 +83,10 @@ fn on_any_node(tree: &Tree, node: &Node, key: &str, value: &str) -> Option<Diagn
     if key == SORTING {
         let class = format!("{SORTING}.{}.class", java::trim(value));
         let message = || format!("`{key}` names a policy whose class is not set. Set `{class}` in the settings.");
-        return tree.setting(&class).is_none().then(|| BAD_VALUE.on(node, message()).field(key));
+        return tree
+            .setting(&class)
+            .is_none()
+            .then(|| BAD_VALUE.on(node, message()).field(key).fix_by_unsetting("Remove it"));
     }
     let share =
         java::float::<f32>(value).filter(|share| *share > 1.0 && key.ends_with("maximum-am-resource-percent"))?;
@@ -220,12 +223,18 @@ fn user_weights(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         }
         for (key, (holder, weight)) in weights {
             if (weight < 0.0 || weight > limit) && reported.insert((holder.id, key)) {
+                let within = decimal((weight.min(limit).max(0.0) * 1000.0).floor() / 1000.0);
                 let [weight, limit, percent] = [weight, limit, percent].map(decimal);
                 let message = format!(
                     "`{key}` is {weight}. It must be between 0 and {limit}, since `{USER_PERCENT}` of {} is {percent}.",
                     leaf.node.path
                 );
-                problems.push(USER_WEIGHT.on(holder, message).field(key));
+                problems.push(
+                    USER_WEIGHT
+                        .on(holder, message)
+                        .field(key)
+                        .fix(format!("Set it to {within}"), [Edit::set(holder, key, within)]),
+                );
             }
         }
     }

@@ -3,11 +3,13 @@
 use crate::{
     Diagnostic, Edit, Node, Rule,
     capacity::{
+        Capacity,
         mapping::{self, Action, FORMAT, JSON, JSON_KEYS, MAPPINGS, MappingRule, Names, VARIABLES},
         tree::{Kind, Queue, Tree},
         variables,
     },
     catalogue::closest,
+    form::Place,
     hadoop::{java, text},
 };
 
@@ -29,14 +31,19 @@ const IGNORED: Rule = Rule::warning(
 pub(super) const RULES: &[&Rule] = &[&BAD_RULE, &BAD_TARGET, &IGNORED];
 
 const WORKFLOWS: &str = "workflow-priority-mappings";
+/// Each such fix holds all the other rules, so only the first few problems get one.
+const REMOVALS: usize = 10;
 
 pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     let targets = Targets { tree, names: Names::new(tree.model) };
     let settled = |field| tree.setting(field).and_then(variables::first_in).is_none();
+    let before = problems.len();
     for rule in mapping::rules_of(tree) {
         match rule {
             Err(bad) if settled(bad.field) => problems.push(BAD_RULE.on(tree.settings, bad.message).field(bad.field)),
-            Ok(rule) if settled(rule.field) => problems.extend(targets.check(&rule)),
+            Ok(rule) if settled(rule.field) => {
+                problems.extend(targets.check(&rule, problems.len() < before + REMOVALS))
+            }
             _ => {}
         }
     }
@@ -101,13 +108,21 @@ struct Targets<'t, 'a> {
 }
 
 impl<'t, 'a> Targets<'t, 'a> {
-    fn check(&self, rule: &MappingRule) -> Option<Diagnostic> {
+    fn check(&self, rule: &MappingRule, with_removal: bool) -> Option<Diagnostic> {
         let Action::Place { target, .. } = &rule.action else { return None };
         let fault =
             if self.tree.modern { self.since_3_4(target) } else { self.before_3_4(target, rule.field == MAPPINGS) }
                 .err()?;
         let message = format!("Rule {} leads to `{target}`, but {fault}.", rule.index + 1);
-        Some(BAD_TARGET.on(self.tree.settings, message).field(rule.field))
+        let path = [rule.field.to_owned(), rule.index.to_string()];
+        let place = Place { scheduler: &Capacity, node: self.tree.settings, path: &path };
+        let removal = with_removal.then(|| place.set(None).ok().flatten()).flatten();
+        Some(
+            BAD_TARGET
+                .on(self.tree.settings, message)
+                .field(rule.field)
+                .fix_if(removal.map(|edit| ("Remove the rule", edit))),
+        )
     }
 
     fn resolve(&self, name: &str) -> Result<&'t Queue<'a>, String> {

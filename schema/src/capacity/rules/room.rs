@@ -60,6 +60,9 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         TOO_SMALL
             .on(node, format!("The {what} is {amount}, but the smallest container is {container}. {outcome}.{caveats}"))
             .field(key)
+            .fix_if(
+                (key == MAXIMUM && node.field(key).is_some()).then(|| ("Remove the maximum", Edit::unset(node, key))),
+            )
     });
 
     let number = |key| tree.setting(key).and_then(java::integer);

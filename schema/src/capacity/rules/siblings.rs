@@ -2,8 +2,9 @@
 
 use super::sizes::is_known;
 use crate::{
-    Diagnostic, Edit, Rule,
+    Diagnostic, Edit, NewQueue, Rule,
     capacity::{
+        amount::absolute_text,
         keys::{QUEUES, REPEATED},
         tree::{CAPACITY, Kind, Partition, Queue, Tree, label_in},
     },
@@ -70,7 +71,17 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         let creates = tree.modern && (parent.flexible || parent.kind == Kind::Managed);
         if node.is_root() && node.children.is_empty() && !creates {
             let message = "`yarn.scheduler.capacity.root.queues` must name at least one queue.";
-            problems.push(NO_QUEUES.on(node, message).field(QUEUES));
+            problems.push(NO_QUEUES.on(node, message).field(QUEUES).fix(
+                "Add the queue default",
+                [Edit::add(
+                    node,
+                    NewQueue {
+                        name: "default".to_owned(),
+                        fields: [(CAPACITY.to_owned(), "100".into())].into_iter().collect(),
+                        queues: Vec::new(),
+                    },
+                )],
+            ));
         } else if parent.kind == Kind::Parent || !node.children.is_empty() {
             problems.extend(division(tree, parent, allows_zero(tree, parent)));
         }
@@ -151,7 +162,20 @@ impl<'t, 'a> Family<'t, 'a> {
             });
             let (_, queue, partition) = found[1];
             let message = format!("Under {}, {first} and {second}. They must use the same form.", node.path);
-            return Err(Box::new(MIXED_MODES.on(queue.node, message).field(partition.field(CAPACITY))));
+            let mut problem = MIXED_MODES.on(queue.node, message).field(partition.field(CAPACITY));
+            if std::ptr::eq(found, &children) && found.iter().all(|(mode, ..)| *mode != Mode::Absolute) {
+                let all = tree
+                    .children(self.parent)
+                    .flat_map(|child| tree.partitions(child).iter().map(move |own| (child.node, own)));
+                let as_weight = |(child, own): (_, &Partition)| {
+                    Edit::set(child, own.field(CAPACITY), decimal(own.min.fraction * 100.0) + "w")
+                };
+                problem = problem.fix(
+                    "Write the percentages as weights",
+                    all.filter(|(_, own)| own.min.fraction > 0.0).map(as_weight),
+                );
+            }
+            return Err(Box::new(problem));
         }
         let own_absolute = own_mode == Mode::Absolute;
         let odd_child =
@@ -244,10 +268,7 @@ impl<'t, 'a> Family<'t, 'a> {
                 cluster.words(limit)
             );
             let enough = limit.each(sum, i64::max);
-            let amounts = cluster.types.iter().zip(enough.0).filter(|(_, amount)| *amount > 0);
-            let entries: Vec<_> =
-                amounts.map(|(name, amount)| format!("{}={amount}", name.trim_end_matches("-mb"))).collect();
-            let edit = Edit::set(node, own.field(CAPACITY), format!("[{}]", entries.join(",")));
+            let edit = Edit::set(node, own.field(CAPACITY), absolute_text(enough, cluster));
             ABOVE_PARENT
                 .on(node, message)
                 .field(own.field(CAPACITY))

@@ -108,7 +108,10 @@ fn weighted_maximum(tree: &Tree, node: &Node, own: &Partition) -> Option<Diagnos
     let [Some(_), Some(maximum)] = (!tree.legacy_mode).then(|| own.vectors(tree.cluster))? else { return None };
     maximum.entries(tree.cluster).iter().any(|(_, unit)| *unit == Unit::Weight).then(|| {
         let key = own.field(MAXIMUM);
-        BAD_CAPACITY.on(node, format!("`{key}` has a weight, but a maximum cannot have one.")).field(key)
+        BAD_CAPACITY
+            .on(node, format!("`{key}` has a weight, but a maximum cannot have one."))
+            .field(key)
+            .fix_by_unsetting("Remove the maximum")
     })
 }
 
@@ -216,7 +219,8 @@ fn traps(tree: &Tree, node: &Node, own: &Partition, problems: &mut Vec<Diagnosti
     if ignored && tree.legacy_mode {
         let form = if absolute { "in absolute resources" } else { "a percentage" };
         let message = format!("`{}` is ignored. For this queue's capacity it must be {form}.", own.field(MAXIMUM));
-        problems.push(IGNORED_MAXIMUM.on(node, message).field(own.field(MAXIMUM)));
+        problems
+            .push(IGNORED_MAXIMUM.on(node, message).field(own.field(MAXIMUM)).fix_by_unsetting("Remove the maximum"));
     } else if own.max.fraction > 1.0 {
         let message = format!(
             "The maximum is {}% of the parent's, but no queue can use more than its parent.",

@@ -43,7 +43,7 @@ pub(super) fn check(model: &Model, problems: &mut Vec<Diagnostic>) {
             rule.on(settings, format!("Rule {} {fault}.", index + 1)).field(format!("{POLICY}.{index}"))
         };
         if let Some(fault) = shape_fault(value) {
-            problems.push(problem(&BAD_RULE, &fault));
+            problems.push(problem(&BAD_RULE, &fault).fix_by_unsetting("Remove the rule"));
             continue;
         }
         let Some(rule) = PlacementRule::parse(value) else { continue };

@@ -106,6 +106,7 @@ fn defaults(model: &Model, cluster: &Cluster, problems: &mut Vec<Diagnostic>) {
             PREEMPTION_OFF
                 .on(node, format!("`{key}` has no effect: `yarn.scheduler.fair.preemption` is off in yarn-site.xml."))
                 .field(key)
+                .fix_by_unsetting("Remove it")
         }));
     }
 }
@@ -169,7 +170,15 @@ fn limits(model: &Model, queues: &[Queue], cluster: &Cluster, problems: &mut Vec
             words(queue.max),
             caveat(queue)
         );
-        LIMITS_CONFLICT.on(node, message).field(MIN)
+        let raised = format!(
+            "{} mb, {} vcores",
+            queue.effective_max()[MEMORY].min(i32::MAX.into()),
+            queue.effective_max()[VCORES].clamp(0, i32::MAX.into())
+        );
+        LIMITS_CONFLICT
+            .on(node, message)
+            .field(MIN)
+            .fix("Raise the maximum to the minimum", [Edit::set(node, MAX, raised)])
     });
     let with_parent = declared().filter_map(|(node, queue)| Some((node, queue, &queues[queue.parent?])));
     let beyond_parent = with_parent.filter(|(node, queue, parent)| {
@@ -184,7 +193,7 @@ fn limits(model: &Model, queues: &[Queue], cluster: &Cluster, problems: &mut Vec
             words(parent.max),
             caveat(parent)
         );
-        LIMITS_CONFLICT.on(node, message).field(MAX)
+        LIMITS_CONFLICT.on(node, message).field(MAX).fix_by_unsetting("Use the parent's maximum")
     });
     for (node, queue) in declared().filter(|(node, _)| sized && !node.children.is_empty()) {
         let promised: Amounts = node.children.iter().map(|id| queues[id - 1].min).sum();
@@ -213,6 +222,7 @@ fn limits(model: &Model, queues: &[Queue], cluster: &Cluster, problems: &mut Vec
             TOO_SMALL
                 .on(node, format!("The maximum is {max}, but the smallest container is {container}.{caveats}"))
                 .field(MAX)
+                .fix_by_unsetting("Remove the maximum")
         },
     );
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     Diagnostic, Edit, Environment, Model, ModelBuilder, Node, Rule,
-    catalogue::{Violation, ViolationKind},
+    catalogue::{Violation, ViolationKind, closest},
     fair::{
         catalogue,
         read::TYPE,
@@ -85,16 +85,27 @@ fn check_value(node: &Node, key: &str, text: &str, cluster: &Cluster) -> Option<
         _ if words::holds_resources(key) => resources(node, key, text, cluster),
         _ if key.starts_with("acl") => acl::check_spacing(node, key, text),
         SCHEDULING | DEFAULT_SCHEDULING => match Policy::parse(text) {
-            Some(Policy::Fifo) if key == DEFAULT_SCHEDULING && !text.contains('.') => {
-                problem(&BAD_POLICY, "but only leaves can use that. Set it on each of them")
-            }
+            Some(Policy::Fifo) if key == DEFAULT_SCHEDULING && !text.contains('.') => Some(
+                problem(&BAD_POLICY, "but only leaves can use that. Set it on each of them")?
+                    .fix_by_unsetting("Remove it"),
+            ),
             Some(_) => None,
             None if fields::is_class_name(text.trim()) => Some(fields::unknown_class(node, key, text.trim())),
-            None => problem(&BAD_POLICY, "but it must be `fair`, `drf` or `fifo`"),
+            None => {
+                let problem = problem(&BAD_POLICY, "but it must be `fair`, `drf` or `fifo`")?;
+                let meant = closest(text, ["fair", "drf", "fifo"])
+                    .map(|meant| (format!("Write {meant}"), Edit::set(node, key, meant)));
+                Some(problem.fix_if(meant).fix_by_unsetting("Use the default"))
+            }
         },
         WEIGHT => match java::float::<f64>(text)? {
-            weight if weight.is_nan() => problem(&WEIGHT_HANGS, "which can hang the ResourceManager"),
-            weight if weight < 0.0 => problem(&ODD_VALUE, "which counts as 0: the queue's share is only its minimum"),
+            weight if weight.is_nan() => Some(
+                problem(&WEIGHT_HANGS, "which can hang the ResourceManager")?.fix_by_unsetting("Use the default of 1"),
+            ),
+            weight if weight < 0.0 => Some(
+                problem(&ODD_VALUE, "which counts as 0: the queue's share is only its minimum")?
+                    .fix("Write 0", [Edit::set(node, key, "0")]),
+            ),
             _ => None,
         },
         _ if key.contains("AMShare") || key.ends_with("Threshold") => {
@@ -121,16 +132,20 @@ fn resources(node: &Node, key: &str, text: &str, cluster: &Cluster) -> Option<Di
         Ok(relative @ Resource::Relative(_)) if key == MIN || key == "maxContainerAllocation" => {
             let problem = problem(&PERCENTAGE_DISCARDED, "but a percentage is discarded here, as if nothing were set");
             let [memory, cores, ..] = relative.of(cluster.size).0;
-            Some(if cluster.knows_size() { rewrite(problem, format!("{memory} mb, {cores} vcores")) } else { problem })
+            Some(if cluster.knows_size() {
+                rewrite(problem, format!("{memory} mb, {cores} vcores"))
+            } else {
+                problem.fix_by_unsetting("Remove it")
+            })
         }
         Ok(Resource::Absolute(amounts)) if amounts[VCORES] < 0 => {
             let problem = problem(&NO_CORES, "and without `vcores` it allows no cores at all");
             Some(rewrite(problem, format!("{}, vcores={}", text.trim().trim_end_matches(','), i32::MAX)))
         }
-        Ok(Resource::Relative([memory, cores, ..])) if memory.max(cores) > 1.0 => Some(problem(
-            &ODD_VALUE,
-            &format!("but no queue gets {}% of the cluster", decimal(memory.max(cores) * 100.0)),
-        )),
+        Ok(Resource::Relative([memory, cores, ..])) if memory.max(cores) > 1.0 => Some(
+            problem(&ODD_VALUE, &format!("but no queue gets {}% of the cluster", decimal(memory.max(cores) * 100.0)))
+                .fix_by_unsetting("Remove it"),
+        ),
         Ok(_) => None,
     }
 }

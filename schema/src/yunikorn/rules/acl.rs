@@ -49,7 +49,13 @@ pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
                     check_names(queue, key, acl, found);
                     found.extend(open_above.filter(|_| key == SUBMIT).map(|open| {
                         let message = format!("This ACL keeps nobody out, because {} admits everyone.", open.path);
-                        ACL_VOID.on(queue, message).field(key)
+                        let opening = [SUBMIT, "adminacl"]
+                            .into_iter()
+                            .filter(|key| WrittenAcl::parse(open.text(key)).is_some_and(|acl| acl.admits_everyone()));
+                        ACL_VOID.on(queue, message).field(key).fix(
+                            format!("Stop {} admitting everyone", open.name),
+                            opening.map(|key| Edit::unset(open, key)),
+                        )
                     }));
                 }
             }
@@ -84,7 +90,14 @@ fn check_names(queue: &Node, key: &str, acl: WrittenAcl<'_>, found: &mut Vec<Dia
                 Principal::Group => "A group there starts with a letter or `_`, and has only letters, digits and `_ -`",
             };
             let message = format!("YuniKorn drops the {} `{name}` from this ACL. {reason}.", principal.word());
-            found.push(ACL_NAME_DROPPED.on(queue, message).field(key));
+            let others = |side: Principal| {
+                acl.names(side).filter(|other| side != principal || *other != name).collect::<Vec<_>>().join(",")
+            };
+            let rest = Principal::BOTH.map(others).join(" ");
+            // A `*` that is left alone would admit everyone.
+            let is_safe = WrittenAcl::parse(&rest).is_some_and(|acl| !acl.admits_everyone());
+            let removal = is_safe.then(|| (format!("Remove {name}"), Edit::set(queue, key, rest.trim_end())));
+            found.push(ACL_NAME_DROPPED.on(queue, message).field(key).fix_if(removal));
         }
     }
     let text = queue.text(key);

@@ -52,7 +52,12 @@ fn check_filter(settings: &Node, filter: &Value, field: &str, version: Version, 
         let field = format!("{field}.type");
         found.push(problem.field(&field).fix("Write deny", [Edit::set(settings, field, "deny")]));
     } else if denies && Principal::BOTH.iter().all(|principal| filter.list(principal.key()).is_empty()) {
-        found.push(FILTER_DENIES_ALL.on(settings, "A deny filter that lists nobody refuses everyone.").field(field));
+        found.push(
+            FILTER_DENIES_ALL
+                .on(settings, "A deny filter that lists nobody refuses everyone.")
+                .field(field)
+                .fix_by_unsetting("Remove the filter"),
+        );
     }
     for principal in Principal::BOTH {
         let (entries, word) = (filter.list(principal.key()), principal.word());
@@ -64,7 +69,8 @@ fn check_filter(settings: &Node, filter: &Value, field: &str, version: Version, 
             } else {
                 let message =
                     format!("YuniKorn drops `{entry}`: it is no {word}'s name, and an expression must stand alone.");
-                Some(if denies { &FILTER_ALLOWS } else { &FILTER_ENTRY_DROPPED }.on(settings, message))
+                let problem = if denies { &FILTER_ALLOWS } else { &FILTER_ENTRY_DROPPED }.on(settings, message);
+                Some(problem.fix_if((!denies).then(|| ("Remove it", Edit::unset(settings, &field)))))
             };
             found.extend(problem.map(|problem| problem.field(field)));
         }

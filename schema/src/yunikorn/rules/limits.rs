@@ -168,7 +168,12 @@ fn check_names(holder: &Node, sorted: &[Mention<'_>], version: Version, found: &
         let alone = principal == Principal::Group && mentions.iter().all(|mention| mention.name == WILDCARD);
         if let Some(wildcard) = wildcard.filter(|_| alone) {
             let message = "The group `*` needs a named group before it. To cap each user, use the user `*` instead.";
-            found.push(LIMIT_WILDCARD_GROUP.on(holder, message).field(wildcard.field()));
+            found.push(
+                LIMIT_WILDCARD_GROUP
+                    .on(holder, message)
+                    .field(wildcard.field())
+                    .fix("Remove it", [removal(holder, wildcard)]),
+            );
         }
     }
 }
@@ -206,7 +211,7 @@ fn check_caps(queue: &Node, holder: &Node, index: usize, limit: &Value, found: &
     }
     if zeros > 0 && caps.as_object().is_some_and(|caps| caps.len() == zeros) {
         let message = format!("The max resources of limit {} need an amount above zero.", index + 1);
-        found.push(LIMIT_WITHOUT_CAP.on(holder, message).field(field(".maxresources")));
+        found.push(LIMIT_WITHOUT_CAP.on(holder, message).field(field(".maxresources")).fix_by_unsetting("Remove them"));
     } else if is_unset("maxresources") && limit.max_applications() == Some(0) && well_formed() {
         found.push(useless(&LIMIT_WITHOUT_CAP, "caps nothing: give it max resources or max applications"));
     }

@@ -66,7 +66,12 @@ fn kind(settings: &Node, link: &Link<'_>, title: &str) -> Option<Diagnostic> {
         return None;
     }
     if link.is("test") {
-        return Some(RULE_TEST.on(settings, format!("{title} is a stub for YuniKorn's own tests.")).field(field));
+        return Some(
+            RULE_TEST
+                .on(settings, format!("{title} is a stub for YuniKorn's own tests."))
+                .field(field)
+                .fix("Remove it", [Edit::unset(settings, &link.field)]),
+        );
     }
     let fault = if link.name().is_empty() { "has no name".to_owned() } else { format!("is named `{}`", link.name()) };
     let problem = RULE_KIND.on(settings, format!("{title} {fault}. It must be one of `{}`.", KINDS.join("`, `")));
