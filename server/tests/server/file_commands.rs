@@ -214,3 +214,19 @@ fn yarn_files_are_judged_by_the_site_and_size_that_are_given() {
         folder.pipe("<allocations/>", "shares - --scheduler-version 3.3 --memory-mb 4096 --vcores 2 --format json");
     assert_eq!(shares.json()[0]["queues"]["root.default"]["guaranteed"], json!({"memory_mb": 4096, "vcores": 0}));
 }
+
+#[test]
+fn a_config_map_is_checked_by_its_own_lines_and_edited_in_place() {
+    let folder = Folder::new();
+    let block: String = GOOD.lines().map(|line| format!("    {line}\n")).collect();
+    let outer = format!("kind: Secret\n---\nkind: ConfigMap\ndata:\n  queues.yaml: |\n{block}  log.level: INFO # loud");
+    folder.write("map.yaml", &outer);
+    assert_eq!(folder.run("diff good.yaml map.yaml").status, 0);
+    let set = folder.run("set map.yaml root.batch resources.max.memory 512Mi --write");
+    assert!(set.err.starts_with("map.yaml:14:"), "{}", set.err);
+    assert_eq!(fs::read_to_string(folder.0.path().join("map.yaml")).unwrap(), outer.replace("4Gi", "512Mi"));
+    assert_eq!(folder.run("check map.yaml --format json").json()[0]["diagnostics"][0]["line"], 14);
+
+    let overlay = folder.pipe("kind: ConfigMap\ndata: {}\n", "shares -");
+    assert!(overlay.status == 2 && overlay.err.contains("partial overlay"), "{}", overlay.err);
+}

@@ -6,7 +6,7 @@ use std::{
 };
 
 use clap::Args;
-use queuewright_schema::{Diagnostic, Document, Severity};
+use queuewright_schema::{Diagnostic, Severity};
 use serde_json::json;
 
 use super::{
@@ -44,11 +44,12 @@ impl Check {
         let input = Input::read(path)?;
         let kind = self.target.kind(base.unwrap_or(&input))?;
         let environment = cluster.environment(kind)?;
-        let document = Document::parse(kind, input.text.as_str());
+        let (wrapped, document) = input.open(kind);
         let problems = match base {
             Some(base) => document.check_reload(&base.readable(kind)?, &environment),
             None => document.check(&environment),
         };
+        let problems = wrapped.report(&document, problems);
         output::print(&match self.format {
             Format::Json => format!("{}\n", json!({"file": input.name, "scheduler": kind, "diagnostics": problems})),
             Format::Text => format!(

@@ -13,6 +13,7 @@ use queuewright_schema::{
     Document, Environment, Resources, SchedulerKind, Version, hadoop,
     limits::MAX_BYTES,
     resources::{MEMORY, VCORE},
+    wrapper::Wrapped,
 };
 
 pub const MIB: i64 = 1 << 20;
@@ -38,11 +39,19 @@ impl Input {
         }
     }
 
+    /// The scheduler's file, which can stand inside another such as a ConfigMap.
+    pub fn open(&self, kind: SchedulerKind) -> (Wrapped, Document) {
+        let wrapped = Wrapped::open(&self.text, Some(kind));
+        let document = Document::parse(kind, wrapped.text());
+        (wrapped, document)
+    }
+
     /// For the commands that need a tree to work on.
     pub fn readable(&self, kind: SchedulerKind) -> anyhow::Result<Document> {
-        let document = Document::parse(kind, self.text.as_str());
-        match document.unreadable() {
-            Some(problem) => bail!("{}: {}", super::output::position(&self.name, &problem), problem.message),
+        let (wrapped, document) = self.open(kind);
+        let problems = wrapped.report(&document, Vec::from_iter(document.unreadable()));
+        match problems.iter().find(|problem| problem.blocks()) {
+            Some(problem) => bail!("{}: {}", super::output::position(&self.name, problem), problem.message),
             None => Ok(document),
         }
     }
@@ -80,7 +89,7 @@ pub struct Target {
 
 impl Target {
     pub fn kind(&self, input: &Input) -> anyhow::Result<SchedulerKind> {
-        let kind = self.scheduler.or_else(|| SchedulerKind::detect(&input.text));
+        let kind = self.scheduler.or_else(|| Wrapped::open(&input.text, None).kind());
         kind.with_context(|| format!("Cannot tell which scheduler {} is for. Name it with --scheduler.", input.name))
     }
 

@@ -2,9 +2,9 @@
 
 use std::{io, path::PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
-use queuewright_schema::{Document, Edit};
+use queuewright_schema::{Document, Edit, wrapper::Wrapped};
 use serde_json::json;
 
 use super::{
@@ -47,16 +47,19 @@ impl Set {
         let environment = self.target.cluster()?.environment(kind)?;
         let document = input.readable(kind)?;
         let edited = document.apply(&[self.edit(&document)])?;
+        let wrapped = Wrapped::open(&input.text, Some(kind));
+        let text = wrapped.rewrap(edited.text()).map_err(|reason| anyhow!("{}: {reason}", input.name))?;
         if !self.write {
-            output::print(edited.text())?;
+            output::print(&text)?;
         } else if edited != document {
-            match replace_file(&self.file, document.text(), edited.text()) {
+            match replace_file(&self.file, &input.text, &text) {
                 Err(Fault::Moved) => bail!("{} changed while it was being edited. Nothing was written.", input.name),
                 result => result?,
             }
         }
         let mut problems = edited.check_reload(&document, &environment);
         problems.retain(|problem| !problem.preexisting);
+        Wrapped::open(&text, Some(kind)).relocate(&mut problems);
         output::print_aside(&match self.format {
             Format::Json if !problems.is_empty() => {
                 format!("{}\n", json!({"file": input.name, "scheduler": kind, "diagnostics": problems}))

@@ -6,6 +6,7 @@ use clap::Args;
 use queuewright_schema::{
     Resources, Share,
     resources::{MEMORY, VCORE, amount_text},
+    wrapper::Wrapped,
 };
 use serde_json::{Map, Value, json};
 
@@ -38,7 +39,7 @@ impl Shares {
             Format::Text => as_table(&queues),
         })?;
         // The scheduler would not run such a file, so its shares must not pass for real.
-        let mut errors = document.check(&environment);
+        let mut errors = Wrapped::open(&input.text, Some(kind)).report(&document, document.check(&environment));
         errors.retain(|problem| problem.blocks());
         output::print_aside(&Painter::of(&io::stderr()).problems(&input.name, &errors));
         Ok(output::outcome(&errors))
