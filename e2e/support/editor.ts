@@ -61,10 +61,10 @@ export class Editor {
   }
 
   /** The draft's text, as a download. */
-  async text() {
+  async text(item = "Download") {
     await this.page.getByRole("button", { name: "File", exact: true }).click();
     const download = this.page.waitForEvent("download");
-    await this.page.getByRole("menuitem", { name: "Download" }).click();
+    await this.page.getByRole("menuitem", { name: item }).click();
     return Buffer.concat(await (await (await download).createReadStream()).toArray()).toString();
   }
 

@@ -1,7 +1,11 @@
 //! Files in and out of the draft.
 
 use leptos::{html, prelude::*};
-use queuewright_schema::{SchedulerKind, wire::RevisionText};
+use queuewright_schema::{
+    Document,
+    wire::RevisionText,
+    wrapper::{Form, Wrapped, wrap},
+};
 
 use super::state::{Editor, editor};
 use crate::{
@@ -16,38 +20,76 @@ use crate::{
 pub fn FileMenu() -> impl IntoView {
     let (editor, picker) = (editor(), NodeRef::<html::Input>::new());
     load_revision_in_address(editor);
+    let kind = editor.base.read_untracked().kind();
+    // The last file that was imported, if the draft can go back inside it, and its name.
+    let wrapper = RwSignal::new(None::<(String, Wrapped)>);
     let picked = move |event| {
-        browser::read_picked_file(event_target(&event), move |text| {
-            if let Err(reason) = text.and_then(|text| import(editor, &text)) {
-                toast(Tone::Danger, reason);
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        let name = input.files().and_then(|files| files.get(0)).map(|file| file.name()).unwrap_or_default();
+        browser::read_picked_file(input, move |text| match text.and_then(|text| import(editor, &text)) {
+            Ok(wrapped) => {
+                wrapper.set((wrapped.form() != Form::Bare && wrapped.is_writable()).then_some((name, wrapped)))
             }
+            Err(reason) => toast(Tone::Danger, reason),
         });
     };
-    let download = move || {
-        editor.finish_typing();
-        browser::download(editor.scheduler.file_name(), editor.draft.read_untracked().document().text());
+    let in_new = move |form: Form, name: &'static str| {
+        wrap(form, kind, "")?;
+        let save = move || download(editor, name, |text| Ok(wrap(form, kind, text).unwrap_or_default()));
+        Some(view! { <MenuItem icon=icons::LuPackage on_press=save>{format!("Save as {}", form.title())}</MenuItem> })
     };
+    let in_imported = move || {
+        let (name, wrapped) = wrapper.get()?;
+        let title = format!("Save inside {name}");
+        let save = move || download(editor, &name, |text| wrapped.rewrap(text));
+        Some(
+            view! { <MenuItem icon=icons::LuPackageCheck on_press=save><span class="ellipsis">{title}</span></MenuItem> },
+        )
+    };
+    let file_name = editor.scheduler.file_name();
     view! {
         <Menu label="File" trigger=|| view! { <Icon icon=icons::LuEllipsis /> }>
             <MenuItem icon=icons::LuUpload on_press=move || _ = picker.get_untracked().map(|picker| picker.click())>"Import a file…"</MenuItem>
-            <MenuItem icon=icons::LuDownload on_press=download>{format!("Download {}", editor.scheduler.file_name())}</MenuItem>
+            <hr />
+            <MenuItem icon=icons::LuDownload on_press=move || download(editor, file_name, |text| Ok(text.to_owned()))>
+                <span class="ellipsis">{format!("Download {file_name}")}</span>
+            </MenuItem>
+            {in_new(Form::ConfigMap, "configmap.yaml")}
+            {in_new(Form::HelmValues, "values.yaml")}
+            {in_imported}
         </Menu>
         <input type="file" hidden aria-label="File to import" node_ref=picker on:change=picked />
     }
 }
 
-fn import(editor: Editor, text: &str) -> Result<(), String> {
-    match SchedulerKind::detect(text) {
-        Some(kind) if kind != editor.base.read_untracked().kind() => Err(format!(
+fn download(editor: Editor, name: &str, dress: impl FnOnce(&str) -> Result<String, String>) {
+    editor.finish_typing();
+    match dress(editor.draft.read_untracked().document().text()) {
+        Ok(text) => browser::download(name, &text),
+        Err(reason) => toast(Tone::Danger, reason),
+    }
+}
+
+fn import(editor: Editor, text: &str) -> Result<Wrapped, String> {
+    let own = editor.base.read_untracked().kind();
+    let wrapped = Wrapped::open(text, Some(own));
+    if let Some(kind) = wrapped.kind().filter(|kind| *kind != own) {
+        return Err(format!(
             "That file is for {}, and this cluster runs {}.",
             kind.scheduler().title(),
             editor.scheduler.title()
-        )),
-        _ => {
-            replace_text(editor, text, "the file");
-            Ok(())
-        }
+        ));
     }
+    let document = Document::parse(own, wrapped.text());
+    if let Some(problem) = wrapped.incomplete(&document, &document.check(&editor.environment.get_untracked())) {
+        return Err(format!("{} Your draft is as it was.", problem.message));
+    }
+    let origin = match wrapped.form() {
+        Form::Bare => "the file".to_owned(),
+        form => format!("the queue file in {}", form.title()),
+    };
+    replace_text(editor, wrapped.text(), &origin);
+    Ok(wrapped)
 }
 
 fn replace_text(editor: Editor, text: &str, origin: &str) {

@@ -6,6 +6,7 @@ mod inspector;
 mod map;
 mod rebase;
 mod review;
+mod room;
 mod selection;
 mod source;
 mod state;

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use queuewright_schema::{Edit, NewQueue, Node};
+use queuewright_schema::{
+    Edit, NewQueue, Node,
+    form::{Room, Wishes, with_room},
+};
 
-use super::state::editor;
+use super::{room::room_fields, state::editor};
 use crate::{
     browser,
     components::ProblemList,
@@ -27,8 +30,12 @@ pub enum Task {
 #[derive(Clone, PartialEq)]
 struct Plan {
     edits: Vec<Edit>,
-    then_select: String,
+    /// None while the plan rests on a stand-in for what is still to be typed.
+    then_select: Option<String>,
 }
+
+/// Lets the dialog show the room that a queue would get before it has a name.
+const STAND_IN: &str = "queue-without-a-name";
 
 #[component]
 pub fn StructureDialogs() -> impl IntoView {
@@ -60,8 +67,9 @@ fn add(parent: Node, original: Option<NewQueue>) -> impl IntoView {
         None => (format!("Add a queue under {}", parent.path), "Add queue"),
     };
     let plan = move || {
-        let name = Some(name.get().trim().to_owned()).filter(|name| !name.is_empty())?;
-        let then_select = editor.document.read().model().child_path(&parent, &name);
+        let typed = Some(name.get().trim().to_owned()).filter(|name| !name.is_empty());
+        let then_select = typed.as_ref().map(|name| editor.document.read().model().child_path(&parent, name));
+        let name = typed.unwrap_or_else(|| STAND_IN.to_owned());
         Some(Plan {
             edits: vec![Edit::add(&parent, NewQueue { name, ..original.clone().unwrap_or_default() })],
             then_select,
@@ -75,9 +83,8 @@ fn rename(node: Node) -> impl IntoView {
     let note = seen_as_delete_and_add(&node, "rename");
     let plan = move || {
         let name = Some(name.get().trim().to_owned()).filter(|name| !name.is_empty() && **name != *node.name)?;
-        let then_select = editor
-            .document
-            .with(|document| Some(document.model().child_path(document.model().parent(&node)?, &name)))?;
+        let then_select =
+            editor.document.with(|document| Some(document.model().child_path(document.model().parent(&node)?, &name)));
         Some(Plan { edits: vec![Edit::Rename { queue: node.path.to_string(), name }], then_select })
     };
     view! { <PlanDialog title submit="Rename" plan><TextField label="Name" value=name autofocus=true />{note}</PlanDialog> }
@@ -95,7 +102,7 @@ fn relocate(node: Node, dropped_on: Option<Arc<str>>) -> impl IntoView {
     let plan = move || {
         let parent = document.model().find(&parent.get()).filter(|parent| parent.is_queue())?;
         let edit = Edit::Move { queue: node.path.to_string(), parent: parent.path.to_string() };
-        Some(Plan { edits: vec![edit], then_select: document.model().child_path(parent, &node.name) })
+        Some(Plan { edits: vec![edit], then_select: Some(document.model().child_path(parent, &node.name)) })
     };
     view! { <PlanDialog title submit="Move" plan><SelectField label="New parent" options value=parent />{note}</PlanDialog> }
 }
@@ -113,7 +120,7 @@ fn delete(mut nodes: Vec<Node>) -> Option<impl IntoView> {
         several => format!("Delete {}?", count(several.len(), "queue")),
     };
     let edits = nodes.iter().map(|node| Edit::Remove { queue: node.path.to_string() }).collect();
-    let plan = Plan { edits, then_select: model.parent(nodes.first()?)?.path.to_string() };
+    let plan = Plan { edits, then_select: Some(model.parent(nodes.first()?)?.path.to_string()) };
     Some(view! {
         <PlanDialog title submit="Delete" variant=Variant::Danger plan=move || Some(plan.clone())>
             <p>
@@ -147,14 +154,24 @@ fn PlanDialog(
     children: Children,
 ) -> impl IntoView {
     let (editor, plan) = (editor(), Memo::new(move |_| plan()));
-    let outcome = Memo::new(move |_| plan.get().map(|plan| editor.problems_with(&plan.edits)));
-    let refusal = Signal::derive(move || match outcome.get() {
-        None => Some("Fill in the form first.".to_owned()),
-        Some(outcome) => outcome.err().map(|error| error.to_string()),
+    let wishes = RwSignal::new(Wishes::default());
+    let completed = Memo::new(move |_| {
+        Some(with_room(&editor.document.read(), &editor.environment.get(), &plan.get()?.edits, &wishes.read()))
     });
+    let room = Memo::new(move |last: Option<&Room>| match completed.get() {
+        Some(Err(_)) => Room { shifts: Vec::new(), ..last.cloned().unwrap_or_default() },
+        found => found.and_then(Result::ok).unwrap_or_default(),
+    });
+    let outcome = Memo::new(move |_| match (completed.get()?, plan.get()?.then_select) {
+        (Ok(room), Some(_)) => Some(editor.problems_with(&room.edits).map_err(|error| error.to_string())),
+        (room, _) => room.err().map(Err),
+    });
+    let refusal =
+        Signal::derive(move || outcome.get().map_or_else(|| Some("Fill in the form first.".to_owned()), Result::err));
     let act = move || {
-        if let Some(plan) = plan.get_untracked().filter(|plan| editor.apply(&plan.edits)) {
-            editor.selection.select(&plan.then_select);
+        let next = plan.get_untracked().and_then(|plan| plan.then_select).filter(|_| refusal.get_untracked().is_none());
+        if let Some(next) = next.filter(|_| editor.apply(&room.get_untracked().edits)) {
+            editor.selection.select(&next);
             editor.task.set(None);
             browser::focus_soon("[role=tree]");
         }
@@ -168,10 +185,11 @@ fn PlanDialog(
     view! {
         <FormDialog title submit variant refusal on_submit=act on_close=move || editor.task.set(None)>
             {children()}
+            {room_fields(room, wishes)}
             {followers}
             {move || outcome.get().map(|outcome| match outcome {
                 Ok(problems) => view! { <ProblemList problems /> }.into_any(),
-                Err(error) => view! { <Banner tone=Tone::Danger><Prose text=error.to_string() /></Banner> }.into_any(),
+                Err(error) => view! { <Banner tone=Tone::Danger><Prose text=error /></Banner> }.into_any(),
             })}
         </FormDialog>
     }

@@ -14,6 +14,9 @@ pub fn Chips(
     /// What ends a name, besides Enter.
     #[prop(default = &[','])]
     separators: &'static [char],
+    /// The id of its [`Suggestions`](super::Suggestions).
+    #[prop(default = None)]
+    list: Option<String>,
 ) -> impl IntoView {
     let take = move |input: HtmlInputElement| {
         let typed = input.value();
@@ -59,6 +62,7 @@ pub fn Chips(
             <input
                 aria-label=label
                 placeholder=move || items.with(Vec::is_empty).then(|| placeholder.get())
+                list=list
                 spellcheck="false"
                 on:keydown=on_key
                 on:change=move |event| take(event_target(&event))

@@ -34,6 +34,9 @@ pub fn TextField(
     #[prop(default = "off")] autocomplete: &'static str,
     #[prop(optional)] optional: bool,
     #[prop(optional)] autofocus: bool,
+    /// The id of its [`Suggestions`].
+    #[prop(optional)]
+    list: Option<String>,
 ) -> impl IntoView {
     let id = unique_id();
     if autofocus {
@@ -48,6 +51,7 @@ pub fn TextField(
             required=!optional
             autofocus=autofocus
             autocomplete=autocomplete
+            list=list
             aria-describedby=format!("{id}-hint")
             bind:value=value
         />
@@ -110,4 +114,11 @@ pub fn Select(
             <For each=move || options.get() key=Clone::clone children=option />
         </select>
     }
+}
+
+/// What an input with this `id` as its `list` offers while it is typed in, as `(value, title)`.
+#[component]
+pub fn Suggestions(id: String, #[prop(into)] items: Signal<Vec<(String, String)>>) -> impl IntoView {
+    let option = |(value, title): (String, String)| view! { <option value=value>{title}</option> };
+    view! { <datalist id=id>{move || items.get().into_iter().map(option).collect_view()}</datalist> }
 }

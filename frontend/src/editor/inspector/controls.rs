@@ -1,12 +1,12 @@
 //! The controls for single values: text, choices, lists of names and access lists.
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use queuewright_schema::{Origin, Severity, acl::Acl, catalogue::Shape, value};
+use queuewright_schema::{Origin, Severity, acl::Acl, catalogue::Shape, form::suggestions, value};
 use serde_json::Value;
 use web_sys::HtmlInputElement;
 
 use super::slot::Slot;
-use crate::ui::{Chips, Select, aria, options};
+use crate::ui::{Chips, Select, Suggestions, Tone, aria, options, toast, unique_id};
 
 const MIXED: &str = "Mixed";
 
@@ -37,8 +37,12 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
     let editor = slot.subject.editor;
     // What was typed gives way to what was written, even where that is the value that it had.
     let (settled, is_typing) = (Trigger::new(), RwSignal::new(false));
+    let refusal = StoredValue::new(None::<String>);
     let settle = move || {
         if is_typing.try_get_untracked() == Some(true) {
+            if let Some(reason) = refusal.write_value().take() {
+                toast(Tone::Danger, reason);
+            }
             editor.finish_typing();
             is_typing.set(false);
             settled.notify();
@@ -46,12 +50,15 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
     };
     let on_input = move |event| {
         is_typing.set(true);
-        editor.typing.set(slot.edits_for_typed(&event_target::<HtmlInputElement>(&event).value()));
+        let edits = slot.edits_for_typed(&event_target::<HtmlInputElement>(&event).value());
+        refusal.set_value(edits.as_ref().err().map(ToString::to_string));
+        editor.typing.set(edits.unwrap_or_default());
     };
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         "Enter" => settle(),
         "Escape" => {
             editor.typing.set(Vec::new());
+            refusal.set_value(None);
             settle();
         }
         _ => {}
@@ -62,10 +69,13 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
             .filter(|_| !is_typing.get())
             .map(|value| slot.in_words(&value))
             .filter(|words| *words != slot.text());
-        words.or_else(|| slot.field?.unit.clone())
+        let is_default = || {
+            !is_typing.get() && !slot.is_set() && slot.effective().is_some_and(|found| found.origin == Origin::Default)
+        };
+        words.or_else(|| is_default().then(|| "default".to_owned())).or_else(|| slot.field?.unit.clone())
     };
     let is_invalid = move || slot.problems(true).iter().any(|problem| problem.severity == Severity::Error);
-    let (list, examples) = (crate::ui::unique_id(), slot.field.map(|field| field.examples.clone()).unwrap_or_default());
+    let (list, offered, offer) = offers(slot);
     view! {
         <span class="input with-suffix" class:edited=move || slot.before().is_some()>
             <input
@@ -73,20 +83,36 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
                 aria-invalid=move || aria(is_invalid())
                 spellcheck="false"
                 autocomplete="off"
-                list=(!examples.is_empty()).then(|| list.clone())
+                list=list.clone()
                 placeholder=move || if slot.is_mixed() { Some(MIXED.to_owned()) } else { in_effect() }
                 prop:value=move || {
                     settled.track();
                     slot.text()
                 }
+                on:focus=move |_| offer()
                 on:input=on_input
                 on:blur=move |_| settle()
                 on:keydown=on_key
             />
             <span class="unit">{reading}</span>
-            <datalist id=list.clone()>{examples.iter().map(|example| view! { <option value=example.clone() /> }).collect_view()}</datalist>
+            {list.clone().map(|id| view! { <Suggestions id items=offered /> })}
         </span>
     }
+}
+
+type Offered = RwSignal<Vec<(String, String)>>;
+
+/// The id of a field's list of suggestions if it has one, their signal, and what fills that once it is needed.
+fn offers(slot: Slot) -> (Option<String>, Offered, impl Fn() + Copy) {
+    let (editor, kind) = (slot.subject.editor, slot.field.and_then(|field| field.definition().suggests.as_deref()));
+    let examples = slot.field.iter().flat_map(|field| &field.examples).map(|example| (example.clone(), String::new()));
+    let offered = RwSignal::new(examples.collect::<Vec<_>>());
+    let offer = move || {
+        if let Some(kind) = kind {
+            offered.set(suggestions(editor.scheduler, editor.document.read_untracked().model(), kind));
+        }
+    };
+    ((kind.is_some() || !offered.read_untracked().is_empty()).then(unique_id), offered, offer)
 }
 
 /// The first option of a select: what happens if nothing is chosen.
@@ -140,7 +166,11 @@ fn names(slot: Slot) -> impl IntoView {
         (_, Some(effective)) => slot.in_words(&effective.value),
         _ => "Type a name and press Enter".to_owned(),
     });
-    view! { <Chips label=slot.label() items=Signal::derive(move || slot.value().map(split).unwrap_or_default()) on_change=write placeholder /> }
+    let (list, offered, offer) = offers(slot);
+    view! {
+        <Chips label=slot.label() items=Signal::derive(move || slot.value().map(split).unwrap_or_default()) on_change=write placeholder list=list.clone() on:focusin=move |_| offer() />
+        {list.map(|id| view! { <Suggestions id items=offered /> })}
+    }
 }
 
 fn acl(slot: Slot) -> impl IntoView {

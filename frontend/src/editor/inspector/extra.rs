@@ -1,7 +1,7 @@
 //! Members whose keys the user chooses: free ones, and those with a variable part such as a node label.
 
 use leptos::prelude::*;
-use queuewright_schema::catalogue::Field;
+use queuewright_schema::{catalogue::Field, form::suggestions};
 
 use super::{
     form::{Scope, any_field},
@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     browser,
-    ui::{Button, FormDialog, SelectField, TextField, icons, in_portions},
+    editor::state::editor,
+    ui::{Button, FormDialog, IconButton, SelectField, Suggestions, TextField, icons, in_portions, unique_id},
 };
 
 const FREE_KEY: &str = "<name>";
@@ -29,6 +30,7 @@ pub fn extra_members(holder: Slot, scope: Scope) -> AnyView {
     });
     let templates: Vec<(String, String)> = object
         .pattern_members()
+        .filter(|field| field.key_template.is_some() && holder.could_have(*field))
         .chain(object.others())
         .filter(|field| {
             scope.includes(Some(*field)) && field.exists_in(holder.subject.editor.environment.read_untracked().version)
@@ -40,9 +42,13 @@ pub fn extra_members(holder: Slot, scope: Scope) -> AnyView {
         added.write().push(key);
         holder.subject.editor.selection.wanted_field.set(Some(name));
     };
+    let button = match &templates[..] {
+        [(key, title)] if key != FREE_KEY => format!("Add {}", title.to_lowercase()),
+        _ => "Add another setting".to_owned(),
+    };
     view! {
         {move || in_portions(keys.get(), 100, move |key| any_field(holder.child(key), scope))}
-        {(!templates.is_empty()).then(|| view! { <AddKey button="Add another setting" templates on_add=add /> })}
+        {(!templates.is_empty()).then(|| view! { <AddKey button templates on_add=add /> })}
     }
     .into_any()
 }
@@ -56,7 +62,10 @@ fn template(field: Field) -> (String, String) {
 /// Asks for the parts of a key that stand in angle brackets.
 #[component]
 pub fn AddKey(
-    button: &'static str,
+    #[prop(into)] button: String,
+    /// Only an icon, for a place among inputs.
+    #[prop(optional)]
+    compact: bool,
     templates: Vec<(String, String)>,
     #[prop(into)] on_add: Callback<String>,
 ) -> impl IntoView {
@@ -75,16 +84,23 @@ pub fn AddKey(
     };
     let field = move |(name, value): (String, RwSignal<String>)| {
         let label = format!("{}{}", name[..1].to_uppercase(), &name[1..]);
-        view! { <TextField label value /> }
+        let (id, editor) = (unique_id(), editor());
+        let items = suggestions(editor.scheduler, editor.document.read_untracked().model(), &name);
+        view! { <TextField label value list=id.clone() /><Suggestions id items /> }
     };
     let ask = move || {
         asking.set(true);
         browser::focus_soon("dialog[open] :is(input, select)");
     };
+    let button = StoredValue::new(button);
+    let opener = match compact {
+        true => view! { <IconButton icon=icons::LuPlus label=button.get_value() on_press=ask /> }.into_any(),
+        false => view! { <Button small=true icon=icons::LuPlus on_press=ask>{button.get_value()}</Button> }.into_any(),
+    };
     view! {
-        <div><Button small=true icon=icons::LuPlus on_press=ask>{button}</Button></div>
+        <div>{opener}</div>
         <Show when=move || asking.get()>
-            <FormDialog title=button submit="Add" on_submit=add on_close=move || asking.set(false)>
+            <FormDialog title=button.get_value() submit="Add" on_submit=add on_close=move || asking.set(false)>
                 {(templates.read_value().len() > 1).then(|| view! { <SelectField label="Setting" options=templates.get_value() value=chosen /> })}
                 {move || variables.get().into_iter().zip(values).map(field).collect_view()}
             </FormDialog>

@@ -1,20 +1,17 @@
 //! The form, generated from the scheduler's JSON Schema.
 
 use leptos::prelude::*;
-use queuewright_schema::{
-    Edit,
-    catalogue::{Field, Shape},
-};
-use serde_json::{Map, Value};
+use queuewright_schema::catalogue::{Field, Shape};
 
 use super::{
     controls::control,
     extra::extra_members,
     notes::{earlier_value, origin, problem_notes},
-    resources::resource_table,
+    records::{optional_record, records},
+    resources::{amounts, resource_table},
     slot::Slot,
 };
-use crate::ui::{Badge, Button, IconButton, Prose, Tone, icons};
+use crate::ui::{Badge, Prose, Tone};
 
 /// The tab of fields that name none, and of keys that the scheduler does not know.
 pub const OTHER: &str = "Other";
@@ -30,6 +27,10 @@ pub struct Scope {
     pub everything: RwSignal<bool>,
     /// How many fields wait for that.
     pub held_back: RwSignal<usize>,
+    /// How many fields are set or would have an effect.
+    pub relevant: RwSignal<usize>,
+    /// False where the same help stands just above.
+    pub with_help: bool,
 }
 
 impl Scope {
@@ -91,31 +92,74 @@ fn when_wanted(slot: Slot, field: Field, scope: Scope) -> AnyView {
     if exists && !untrack(is_everyday) {
         *scope.held_back.write() += 1;
     }
+    if untrack(|| is_everyday() || (exists && slot.applies())) {
+        *scope.relevant.write() += 1;
+    }
     let pinned = Memo::new(move |shown: Option<&bool>| shown == Some(&true) || is_everyday());
     view! { <Show when=move || pinned.get() || (exists && scope.everything.get())>{untrack(|| any_field(slot, scope))}</Show> }.into_any()
 }
 
 pub fn any_field(slot: Slot, scope: Scope) -> AnyView {
     let inner = Scope { tab: None, ..scope };
-    let Some(field) = slot.field else { return row(slot) };
+    let Some(field) = slot.field else { return row(slot, scope, control(slot)) };
+    if let Some((parts, is_readable)) = slot.unpacked() {
+        return packed(slot, parts, is_readable, inner);
+    }
     match (field.editor.as_deref(), field.shape) {
-        (Some("resource-table" | "resources"), _) => section(slot, resource_table(slot)),
+        (Some("resource-table"), _) => section(slot, resource_table(slot), None),
+        (Some("resources"), _) => row(slot, scope, amounts(slot)),
         (_, Shape::Array) if field.others().is_some_and(|item| item.shape == Shape::Object) => {
-            section(slot, records(slot, inner))
+            section(slot, records(slot, inner), None)
         }
-        // Drawn only on request, which also ends a schema that holds itself, such as a rule's parent rule.
         (_, Shape::Object) if scope.tab.is_none() => optional_record(slot, inner),
-        (_, Shape::Object) => section(slot, members(slot, inner)),
-        _ => row(slot),
+        (_, Shape::Object) => section(slot, members(slot, inner), None),
+        _ => row(slot, scope, control(slot)),
     }
 }
 
-fn title(slot: Slot) -> String {
-    let is_named = slot.field.is_some_and(|field| !field.title.is_empty() && field.key_template.is_none());
-    let holder = slot.path.with_value(|path| slot.subject.top.descend(&path[..path.len() - 1]));
-    match slot.field.filter(|_| is_named && holder.is_some_and(|holder| holder.named(&slot.key()).is_some())) {
-        Some(field) => field.title.clone(),
-        None => slot.key(),
+/// A text that packs several values is drawn as its parts, unless it cannot be read so or the user wants the text.
+fn packed(slot: Slot, parts: Slot, is_readable: Memo<bool>, scope: Scope) -> AnyView {
+    let wants_text = RwSignal::new(false);
+    let as_parts = Memo::new(move |_| is_readable.get() && !wants_text.get());
+    let toggle = view! {
+        <Show when=move || is_readable.get()>
+            <button type="button" class="link as-text" on:click=move |_| wants_text.update(|wants| *wants = !*wants)>
+                {move || if wants_text.get() { "Edit as a form" } else { "Edit as text" }}
+            </button>
+        </Show>
+    };
+    let is_list = parts.field.is_some_and(|field| field.shape == Shape::Array);
+    let content = move || {
+        let as_parts = as_parts.get();
+        untrack(|| match (is_list, as_parts) {
+            (true, true) => (records(parts, scope), earlier_value(slot)).into_any(),
+            (true, false) => {
+                (control(slot), earlier_value(slot), problem_notes(move || slot.problems(true))).into_any()
+            }
+            (false, true) => amounts(parts),
+            (false, false) => (control(slot), earlier_value(slot)).into_any(),
+        })
+    };
+    match is_list {
+        true => section(slot, content.into_any(), Some(toggle.into_any())),
+        false => labelled_row(slot, scope, content.into_any(), Some(toggle.into_any())),
+    }
+}
+
+pub fn title(slot: Slot) -> String {
+    let key = slot.key();
+    let Some(holder) = slot.holder() else { return key };
+    match (holder.named(&key), holder.child(&key)) {
+        (Some(field), _) if !field.title.is_empty() => field.title.clone(),
+        (None, Some(field)) => match field.variable_part(&key) {
+            Some(part) => format!(
+                "{}: {}",
+                field.title,
+                holder.named(part).filter(|_| field.is_template).map_or(part, |set| &set.definition().title)
+            ),
+            None => key,
+        },
+        _ => key,
     }
 }
 
@@ -124,106 +168,38 @@ fn help(slot: Slot) -> Option<impl IntoView> {
     Some(view! { <p class="hint"><Prose text /></p> })
 }
 
-fn row(slot: Slot) -> AnyView {
+fn row(slot: Slot, scope: Scope, control: AnyView) -> AnyView {
+    let is_map = slot.field.is_some_and(|field| field.shape == Shape::Object);
+    labelled_row(slot, scope, (control, (!is_map).then(|| earlier_value(slot))).into_any(), None)
+}
+
+fn labelled_row(slot: Slot, scope: Scope, control: AnyView, toggle: Option<AnyView>) -> AnyView {
     let (title, key) = (title(slot), slot.key());
     let no_effect = move || (!slot.applies()).then(|| view! { <Badge>"No effect here"</Badge> });
+    // The names of a text's parts are not the scheduler's.
+    let shows_key = !title.eq_ignore_ascii_case(&key) && !slot.is_part();
     view! {
         <div class="field" data-field=slot.name()>
             <div class="field-label">
-                <span>{title.clone()}</span>
-                {(!title.eq_ignore_ascii_case(&key)).then(|| view! { <span class="field-key">{key}</span> })}
+                <span>{title}</span>
+                {shows_key.then(|| view! { <span class="field-key">{key}</span> })}
                 {slot.field.is_some_and(|field| field.needs_restart).then(|| view! { <Badge tone=Tone::Warning>"Needs restart"</Badge> })}
                 {no_effect}
+                {toggle}
             </div>
             <div class="field-control">
-                {control(slot)}
-                {earlier_value(slot)}
+                {control}
                 {problem_notes(move || slot.problems(true))}
                 {origin(slot)}
-                {help(slot)}
+                {help(slot).filter(|_| scope.with_help)}
             </div>
         </div>
     }
     .into_any()
 }
 
-fn section(slot: Slot, content: AnyView) -> AnyView {
-    let heading = slot
-        .field
-        .map(|field| field.title.clone())
-        .filter(|title| !title.is_empty())
-        .map(|_| view! { <h3>{title(slot)}</h3> });
-    view! { <div class="field-section" data-field=slot.name()>{heading} {help(slot)} {content}</div> }.into_any()
-}
-
-fn optional_record(slot: Slot, scope: Scope) -> AnyView {
-    let opened = RwSignal::new(false);
-    let remove = move || {
-        opened.set(false);
-        slot.set(None);
-    };
-    let add = move || view! { <div><Button small=true icon=icons::LuPlus on_press=move || opened.set(true)>{title(slot)}</Button></div> };
-    view! {
-        <Show when=move || opened.get() || slot.is_set() fallback=add>
-            {untrack(|| record(slot, title(slot), scope, ().into_any(), Callback::new(move |()| remove())))}
-        </Show>
-    }
-    .into_any()
-}
-
-fn record(slot: Slot, title: String, scope: Scope, buttons: AnyView, remove: Callback<()>) -> AnyView {
-    view! {
-        <div class="record" role="group" aria-label=title.clone() data-field=slot.name()>
-            <div class="record-head">
-                <span class="strong">{title.clone()}</span>
-                <span class="spacer" />
-                {buttons}
-                <IconButton icon=icons::LuTrash2 label=format!("Remove {title}") on_press=remove />
-            </div>
-            {members(slot, scope)}
-        </div>
-    }
-    .into_any()
-}
-
-fn records(list: Slot, scope: Scope) -> AnyView {
-    let noun = list.field.and_then(Field::others).map_or("Item", |item| &item.definition().title);
-    let length = Memo::new(move |_| list.value().as_ref().and_then(Value::as_array).map_or(0, Vec::len));
-    let card = move |index: usize| {
-        let (item, title) = (list.child(&index.to_string()), format!("{noun} {}", index + 1));
-        let shift = |icon, direction: &str, to: Option<usize>| {
-            let refusal = Signal::derive(move || {
-                to.is_none_or(|to| to >= length.get()).then(|| "It can go no further.".to_owned())
-            });
-            let reorder = move || {
-                let edit = |path: &str| Edit::Reorder {
-                    queue: path.to_owned(),
-                    field: list.name(),
-                    from: index,
-                    to: to.unwrap_or(0),
-                };
-                list.subject.editor.apply(
-                    &list.subject.nodes.get_untracked().0.iter().map(|node| edit(&node.path)).collect::<Vec<_>>(),
-                );
-            };
-            view! { <IconButton icon label=format!("Move {title} {direction}") refusal on_press=reorder /> }
-        };
-        let buttons =
-            (shift(icons::LuArrowUp, "up", index.checked_sub(1)), shift(icons::LuArrowDown, "down", Some(index + 1)))
-                .into_any();
-        record(item, title, scope, buttons, Callback::new(move |()| item.set(None)))
-    };
-    let add = move || {
-        let item = list.child(&length.get_untracked().to_string());
-        item.set(Some(Map::new().into()));
-        crate::browser::focus_soon(format!("[data-field='{}'] .field :is(input, select)", item.name()));
-    };
-    view! {
-        {problem_notes(move || list.problems(false))}
-        <For each=move || 0..length.get() key=|index| *index children=card />
-        <Show when=move || !list.is_mixed() fallback=|| view! { <p class="muted">"The selected queues differ here. Edit them one by one."</p> }>
-            <div><Button small=true icon=icons::LuPlus on_press=add>{format!("Add {}", noun.to_lowercase())}</Button></div>
-        </Show>
-    }
-    .into_any()
+fn section(slot: Slot, content: AnyView, toggle: Option<AnyView>) -> AnyView {
+    let has_title = slot.field.is_some_and(|field| !field.title.is_empty());
+    let heading = has_title.then(|| view! { <div><div class="row"><h3>{title(slot)}</h3><span class="spacer" />{toggle}</div>{help(slot)}</div> });
+    view! { <div class="field-section" data-field=slot.name()>{heading} {content}</div> }.into_any()
 }

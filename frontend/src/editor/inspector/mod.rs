@@ -5,8 +5,11 @@ mod extra;
 mod form;
 mod header;
 mod notes;
+mod records;
 mod resources;
+mod siblings;
 mod slot;
+mod template;
 
 use std::sync::Arc;
 
@@ -31,6 +34,9 @@ use crate::{
     links::Parameter,
     ui::{Badge, Banner, Button, Empty, Tabs, Tone, Variant, count, icons},
 };
+
+/// The tab on which every catalogue has a queue's share.
+const RESOURCES: &str = "Resources";
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -92,15 +98,10 @@ fn unconfigured(path: Arc<str>) -> AnyView {
     let Some(live) = editor().live.read().get(&path).cloned() else {
         return view! { <Empty icon=icons::LuListTree title="No queues" text="The file describes no queue tree. Write one in the source view, or import a file." /> }.into_any();
     };
-    let (title, text) = match live.dynamic {
-        true => (
-            "Made by a placement rule",
-            "This queue is not in the file. It took its settings from its parent's template when it was created.",
-        ),
-        false => (
-            "Not in the draft",
-            "The scheduler still has this queue. It goes once the change is live and its applications have ended.",
-        ),
+    let text = "The scheduler still has this queue. It goes once the change is live and its applications have ended.";
+    let settings = match live.dynamic {
+        true => template::from_templates(path.clone(), !live.leaf).into_any(),
+        false => view! { <Empty icon=icons::LuCircleDashed title="Not in the draft" text /> }.into_any(),
     };
     view! {
         <header class="inspector-head">
@@ -109,7 +110,7 @@ fn unconfigured(path: Arc<str>) -> AnyView {
             <Badge tone=Tone::Info>{count(live.applications as usize, "application")}</Badge>
         </header>
         <InEffect path share=Share { guaranteed: live.guaranteed, max: live.max } />
-        <Empty icon=icons::LuCircleDashed title text />
+        {settings}
     }
     .into_any()
 }
@@ -141,7 +142,9 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
     Effect::new(move |_| {
         let field = editor.selection.wanted_field.get()?;
         editor.selection.wanted_field.set(None);
-        parameter.set(Some(tab_of(Some(&field))?.to_owned()));
+        if let Some(tab) = tab_of(Some(&field)) {
+            parameter.set(Some(tab.to_owned()));
+        }
         request_animation_frame(move || _ = focus_field(&field));
         Some(())
     });
@@ -158,10 +161,26 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
         (changed.then(|| change_mark(Mark::Changed)), problem_mark(tally)).into_any()
     };
     let panel = move || {
-        let scope = Scope { tab: Some(tab.get()), inherited: OTHER, everything, held_back: RwSignal::new(0) };
+        let scope = Scope {
+            tab: Some(tab.get()),
+            inherited: OTHER,
+            everything,
+            held_back: RwSignal::new(0),
+            relevant: RwSignal::new(0),
+            with_help: true,
+        };
         let form = untrack(|| members(subject.root(), scope));
+        let division = untrack(|| {
+            subject
+                .only()
+                .filter(|node| node.is_queue() && scope.tab == Some(RESOURCES))
+                .map(|node| siblings::siblings(&node))
+        });
         view! {
             {form}
+            <Show when=move || scope.relevant.get() == 0 && !everything.get() && { scope.held_back.get() > 0 }>
+                <p class="muted">{move || nothing_applies(subject)}</p>
+            </Show>
             <Show when=move || { scope.held_back.get() > 0 }>
                 <div>
                     <Button variant=Variant::Quiet small=true icon=icons::LuSlidersHorizontal on_press=move || everything.update(|shown| *shown = !*shown)>
@@ -169,6 +188,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
                     </Button>
                 </div>
             </Show>
+            {division}
         }
     };
     view! {
@@ -186,11 +206,27 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
     }
 }
 
+fn nothing_applies(subject: Subject) -> String {
+    let kind = match subject.only() {
+        Some(node) if node.is_root() => "the root",
+        Some(node) if subject.editor.scheduler.is_parent(&node) => "a parent",
+        Some(_) => "a leaf",
+        None => "these queues",
+    };
+    format!("Nothing on this tab has an effect on {kind} in version {}.", subject.editor.environment.read().version)
+}
+
 /// Focuses the field, or failing that the nearest one that holds it.
 fn focus_field(name: &str) -> Option<()> {
     let holders = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
     let quoted = |name: &str| serde_json::to_string(name).unwrap_or_default();
     let field =
         holders.filter_map(|name| browser::find(&format!(".inspector [data-field={}]", quoted(name)))).next()?;
+    if let Some(closed) = field.query_selector(":scope > .record-head > [aria-expanded=false]").ok()? {
+        closed.unchecked_into::<web_sys::HtmlElement>().click();
+        let name = name.to_owned();
+        request_animation_frame(move || _ = focus_field(&name));
+        return Some(());
+    }
     field.query_selector("input, select").ok()??.unchecked_into::<web_sys::HtmlElement>().focus().ok()
 }

@@ -6,29 +6,70 @@ use queuewright_schema::catalogue::Field;
 use super::{
     controls::text_input,
     extra::AddKey,
-    notes::{earlier_value, problem_notes},
+    notes::{earlier_value, origin, problem_notes},
     slot::Slot,
 };
 use crate::components::{resource_title, resource_types};
 
-pub fn resource_table(slot: Slot) -> AnyView {
-    let is_table = slot.field.is_some_and(|field| field.editor.as_deref() == Some("resource-table"));
-    let columns: Vec<Slot> = match is_table {
-        true => slot.field.into_iter().flat_map(Field::members).map(|(key, _)| slot.child(key)).collect(),
-        false => vec![slot],
-    };
-    let (columns, added) = (StoredValue::new(columns), RwSignal::new(Vec::<String>::new()));
-    let types = Memo::new(move |shown: Option<&Vec<String>>| {
-        let set = columns.get_value().into_iter().flat_map(Slot::keys);
-        let all: Vec<String> = shown.cloned().unwrap_or_default().into_iter().chain(set).chain(added.get()).collect();
-        resource_types(all.iter().map(String::as_str))
-    });
-    let cell = |slot: Slot| {
-        let placeholder = move || {
-            Some(slot.effective().map_or_else(|| "Not set".to_owned(), |effective| slot.in_words(&effective.value)))
+/// The resource types of some maps. A type stays once it has been shown.
+#[derive(Clone, Copy)]
+struct Types {
+    maps: StoredValue<Vec<Slot>>,
+    added: RwSignal<Vec<String>>,
+    all: Memo<Vec<String>>,
+}
+
+impl Types {
+    fn of(maps: Vec<Slot>) -> Self {
+        let (maps, added) = (StoredValue::new(maps), RwSignal::new(Vec::<String>::new()));
+        let all = Memo::new(move |shown: Option<&Vec<String>>| {
+            let set = maps.get_value().into_iter().flat_map(Slot::keys);
+            let all: Vec<String> =
+                shown.cloned().unwrap_or_default().into_iter().chain(set).chain(added.get()).collect();
+            resource_types(all.iter().map(String::as_str))
+        });
+        Self { maps, added, all }
+    }
+
+    fn add_button(self, compact: bool) -> impl IntoView {
+        let add = move |resource: String| {
+            if let Some(map) = self.maps.read_value().last() {
+                map.subject.editor.selection.wanted_field.set(Some(format!("{}.{resource}", map.name())));
+            }
+            self.added.write().push(resource);
         };
-        view! { <td data-field=slot.name()>{text_input(slot, placeholder)} {earlier_value(slot)}</td> }
+        view! { <AddKey button="Add a resource type" compact templates=vec![("<resource>".to_owned(), String::new())] on_add=add /> }
+    }
+}
+
+fn amount_input(slot: Slot) -> impl IntoView {
+    let placeholder = move || {
+        Some(slot.effective().map_or_else(|| "Not set".to_owned(), |effective| slot.in_words(&effective.value)))
     };
+    (text_input(slot, placeholder), earlier_value(slot))
+}
+
+/// One map, as the control of a row.
+pub fn amounts(map: Slot) -> AnyView {
+    let types = Types::of(vec![map]);
+    let one = move |resource: String| {
+        let slot = map.child(&resource);
+        view! { <div data-field=slot.name()><span class="hint ellipsis">{resource_title(&resource).to_owned()}</span>{amount_input(slot)}</div> }
+    };
+    view! {
+        <div class="amounts">
+            <div class="field-pair"><For each=move || types.all.get() key=Clone::clone children=one /></div>
+            {types.add_button(true)}
+        </div>
+    }
+    .into_any()
+}
+
+/// The maps of an object, side by side.
+pub fn resource_table(slot: Slot) -> AnyView {
+    let types = Types::of(slot.field.into_iter().flat_map(Field::members).map(|(key, _)| slot.child(key)).collect());
+    let columns = types.maps;
+    let cell = |slot: Slot| view! { <td data-field=slot.name()>{amount_input(slot)} {origin(slot)}</td> };
     let row = move |resource: String| {
         view! {
             <tr>
@@ -38,18 +79,13 @@ pub fn resource_table(slot: Slot) -> AnyView {
         }
     };
     let heading = |column: Slot| view! { <th scope="col" title=column.field.map(|field| field.help.clone())>{column.field.map(|field| field.title.clone())}</th> };
-    let add = move |resource: String| {
-        let first = columns.read_value().last().map(|column| format!("{}.{resource}", column.name()));
-        added.write().push(resource);
-        slot.subject.editor.selection.wanted_field.set(first);
-    };
     view! {
         <table class="resource-table">
-            {is_table.then(|| view! { <thead><tr><td />{columns.get_value().into_iter().map(heading).collect_view()}</tr></thead> })}
-            <tbody><For each=move || types.get() key=Clone::clone children=row /></tbody>
+            <thead><tr><td />{columns.get_value().into_iter().map(heading).collect_view()}</tr></thead>
+            <tbody><For each=move || types.all.get() key=Clone::clone children=row /></tbody>
         </table>
         {problem_notes(move || slot.problems(true))}
-        <AddKey button="Add a resource type" templates=vec![("<resource>".to_owned(), String::new())] on_add=add />
+        {types.add_button(false)}
     }
     .into_any()
 }

@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use queuewright_schema::{
-    Diagnostic, Edit, Effective, Node, NodeKind,
+    Diagnostic, Edit, EditError, Effective, Node, NodeKind,
     catalogue::{AppliesTo, Field},
+    form::Place,
     value, value_in_words,
 };
 use serde_json::Value;
 
-use crate::editor::{findings::is_within, state::Editor};
+use crate::{
+    editor::{findings::is_within, state::Editor},
+    ui::{Tone, toast},
+};
 
 /// The nodes that a form edits, all of one kind.
 #[derive(Clone, Copy)]
@@ -54,7 +58,7 @@ impl Subject {
     }
 
     pub fn root(self) -> Slot {
-        Slot::new(self, Vec::new())
+        Slot::new(self, Vec::new(), None)
     }
 }
 
@@ -73,29 +77,63 @@ pub struct Slot {
     /// None for a key that the scheduler does not know.
     pub field: Option<Field>,
     pub content: Memo<Content>,
+    /// Within a packed field: its parts on each of the queues, unpacked once for all slots inside it.
+    parts: Option<Parts>,
+}
+
+type Parts = Memo<Vec<Option<Value>>>;
+
+/// Visits the value at `path` on each of the queues.
+fn each_value(subject: Subject, parts: Option<Parts>, path: &[String], mut visit: impl FnMut(Option<&Value>)) {
+    match parts {
+        Some(parts) => {
+            parts.read().iter().for_each(|parts| visit(parts.as_ref().and_then(|parts| value::get(parts, &path[1..]))))
+        }
+        None => subject.nodes.read().0.iter().for_each(|node| visit(value::get(node.fields(), path))),
+    }
 }
 
 impl Slot {
-    fn new(subject: Subject, path: Vec<String>) -> Self {
-        let (field, own) = (subject.top.descend(&path), path.clone());
+    fn new(subject: Subject, path: Vec<String>, parts: Option<Parts>) -> Self {
+        let field = subject.top.drawn(&path).map(|field| if parts.is_some() { field.unpacked() } else { field });
+        let own = path.clone();
         let content = Memo::new(move |_| {
-            let nodes = subject.nodes.read();
-            let mut values = nodes.0.iter().map(|node| value::get(node.fields(), &own));
-            let first = values.next().flatten();
-            if values.all(|other| other == first) {
-                first.cloned().map_or(Content::Unset, Content::Set)
-            } else {
-                Content::Mixed
-            }
+            let (mut first, mut mixed) = (None, false);
+            each_value(subject, parts, &own, |value| {
+                mixed |= first.get_or_insert_with(|| value.cloned()).as_ref() != value
+            });
+            if mixed { Content::Mixed } else { first.flatten().map_or(Content::Unset, Content::Set) }
         });
-        Self { subject, path: StoredValue::new(path), field, content }
+        Self { subject, path: StoredValue::new(path), field, content, parts }
     }
 
     pub fn child(self, key: &str) -> Self {
-        Self::new(
-            self.subject,
-            self.path.with_value(|path| path.iter().map(String::as_str).chain([key]).map(str::to_owned).collect()),
-        )
+        let path =
+            self.path.with_value(|path| path.iter().map(String::as_str).chain([key]).map(str::to_owned).collect());
+        Self::new(self.subject, path, self.parts)
+    }
+
+    /// The same field as the parts that its text packs, and whether all of the queues' texts have that form.
+    pub fn unpacked(self) -> Option<(Self, Memo<bool>)> {
+        self.field?.content()?;
+        let parts: Parts = Memo::new(move |_| {
+            self.subject.nodes.read().0.iter().map(|node| self.on(node, |place| place.parts())).collect()
+        });
+        let is_readable = Memo::new(move |_| parts.read().iter().all(Option::is_some));
+        Some((Self::new(self.subject, self.path.get_value(), Some(parts)), is_readable))
+    }
+
+    pub fn is_part(self) -> bool {
+        self.parts.is_some()
+    }
+
+    fn on<T>(self, node: &Node, work: impl FnOnce(Place) -> T) -> T {
+        work(Place { scheduler: self.subject.editor.scheduler, node, path: &self.path.read_value() })
+    }
+
+    /// The object or list that the field is in.
+    pub fn holder(self) -> Option<Field> {
+        self.path.with_value(|path| Some(self.subject.top.drawn(path.split_last()?.1)?.unpacked()))
     }
 
     /// As the scheduler names it.
@@ -130,9 +168,12 @@ impl Slot {
 
     /// The keys that any of the queues has in this object.
     pub fn keys(self) -> Vec<String> {
-        let (nodes, mut seen) = (self.subject.nodes.get(), std::collections::HashSet::new());
-        let objects = nodes.0.iter().filter_map(|node| value::get(node.fields(), &self.path.read_value())?.as_object());
-        objects.flat_map(|object| object.keys()).filter(|key| seen.insert(*key)).cloned().collect()
+        let (mut keys, mut seen) = (Vec::new(), std::collections::HashSet::new());
+        each_value(self.subject, self.parts, &self.path.read_value(), |value| {
+            let own = value.and_then(Value::as_object).into_iter().flat_map(|object| object.keys());
+            keys.extend(own.filter(|key| seen.insert((*key).clone())).cloned());
+        });
+        keys
     }
 
     /// Whether the field has an effect on any of the queues.
@@ -140,28 +181,37 @@ impl Slot {
         self.subject.nodes.read().0.iter().any(|node| self.applies_to(node))
     }
 
-    fn applies_to(self, node: &Node) -> bool {
-        let (path, scheduler) = (self.path.read_value(), self.subject.editor.scheduler);
-        (1..=path.len()).filter_map(|end| self.subject.top.descend(&path[..end])).all(|field| match field.applies_to {
+    /// Whether a member of this object would have an effect on any of the queues.
+    pub fn could_have(self, member: Field) -> bool {
+        self.subject.nodes.read_untracked().0.iter().any(|node| self.has_effect(member, node))
+    }
+
+    fn has_effect(self, field: Field, node: &Node) -> bool {
+        match field.applies_to {
             AppliesTo::All => true,
-            AppliesTo::Leaf => !scheduler.is_parent(node),
-            AppliesTo::Parent => scheduler.is_parent(node),
+            AppliesTo::Leaf => !self.subject.editor.scheduler.is_parent(node),
+            AppliesTo::Parent => self.subject.editor.scheduler.is_parent(node),
             AppliesTo::NonRoot => !node.is_root(),
-        })
+        }
+    }
+
+    fn applies_to(self, node: &Node) -> bool {
+        let path = self.path.read_value();
+        (1..=path.len())
+            .filter_map(|end| self.subject.top.descend(&path[..end]))
+            .all(|field| self.has_effect(field, node))
     }
 
     /// One edit for each queue. Among several, those on which the value would have no effect are passed over.
-    pub fn edits(self, value: impl Fn(&Node) -> Option<Value>) -> Vec<Edit> {
-        let (nodes, name) = (self.subject.nodes.get_untracked().0, self.name());
-        let edit = |node: &Node| match value(node) {
-            Some(value) => (nodes.len() == 1 || self.applies_to(node)).then(|| Edit::set(node, &name, value)),
-            None => value::get(node.fields(), &self.path.read_value()).map(|_| Edit::unset(node, &name)),
-        };
-        nodes.iter().filter_map(edit).collect()
+    fn edits(self, value: impl Fn(&Node) -> Option<Value>) -> Result<Vec<Edit>, EditError> {
+        let nodes = self.subject.nodes.get_untracked().0;
+        let wanted = nodes.iter().map(|node| (node, value(node)));
+        let wanted = wanted.filter(|(node, value)| value.is_none() || nodes.len() == 1 || self.applies_to(node));
+        wanted.filter_map(|(node, value)| self.on(node, |place| place.set(value)).transpose()).collect()
     }
 
     /// The edits for text as a person typed it. Nothing unsets the field.
-    pub fn edits_for_typed(self, typed: &str) -> Vec<Edit> {
+    pub fn edits_for_typed(self, typed: &str) -> Result<Vec<Edit>, EditError> {
         let (typed, scheduler) = (typed.trim(), self.subject.editor.scheduler);
         let spelt =
             |node: &Node| scheduler.respell(node, &self.path.read_value(), typed).unwrap_or_else(|| typed.to_owned());
@@ -169,7 +219,22 @@ impl Slot {
     }
 
     pub fn set(self, value: Option<Value>) {
-        self.subject.editor.apply(&self.edits(|_| value.clone()));
+        self.apply(|| self.edits(|_| value.clone()));
+    }
+
+    /// Swaps two neighbours in this list.
+    pub fn swap(self, from: usize, to: usize) {
+        let edit = |node: &Node| self.on(node, |place| place.swap(from, to)).transpose();
+        self.apply(|| self.subject.nodes.get_untracked().0.iter().filter_map(edit).collect());
+    }
+
+    /// An edit of a part rewrites the whole text, so it must start from what has been typed elsewhere in it.
+    fn apply(self, edits: impl FnOnce() -> Result<Vec<Edit>, EditError>) {
+        self.subject.editor.finish_typing();
+        match edits() {
+            Ok(edits) => _ = self.subject.editor.apply(&edits),
+            Err(error) => toast(Tone::Danger, error.to_string()),
+        }
     }
 
     pub fn problems(self, with_inner: bool) -> Vec<Diagnostic> {
@@ -185,19 +250,16 @@ impl Slot {
     pub fn effective(self) -> Option<Effective> {
         let (editor, node) = (self.subject.editor, self.subject.only()?);
         let document = editor.document.read();
-        editor.scheduler.effective(
-            document.model(),
-            &editor.environment.read(),
-            document.model().counterpart(&node)?,
-            &self.path.read_value(),
-        )
+        self.on(document.model().counterpart(&node)?, |place| {
+            place.effective(document.model(), &editor.environment.read())
+        })
     }
 
-    /// The live revision's value, if the draft has another.
+    /// The live revision's value, if the draft's means something else.
     pub fn before(self) -> Option<Option<Value>> {
-        let (node, base) = (self.subject.only()?, self.subject.editor.base.read());
-        let before = value::get(base.model().find(&node.path)?.fields(), &self.path.read_value()).cloned();
-        (before != self.value()).then_some(before)
+        let (editor, node) = (self.subject.editor, self.subject.only()?);
+        let (document, base) = (editor.document.read(), editor.base.read());
+        self.on(document.model().counterpart(&node)?, |place| place.earlier(document.model(), base.model()))
     }
 
     pub fn in_words(self, value: &Value) -> String {
