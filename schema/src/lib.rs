@@ -22,6 +22,7 @@ pub mod locks;
 mod mentions;
 mod merge;
 mod model;
+pub mod placement;
 pub mod resources;
 mod scheduler;
 pub mod settings;

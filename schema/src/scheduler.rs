@@ -10,8 +10,10 @@ use crate::{
     access::Access,
     catalogue::{Catalogue, Inheritance},
     form::Forms,
+    placement::{Placer, Sites},
     text::Splice,
     value,
+    wire::LiveQueue,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -156,9 +158,13 @@ pub trait Scheduler: Sync {
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share>;
 
     /// Who may submit to and administer each queue.
-    fn access(&self, _model: &Model, _environment: &Environment) -> Access {
-        Access::default()
-    }
+    fn access(&self, model: &Model, environment: &Environment) -> Access;
+
+    /// What tells where jobs land. `live` may be empty; it adds the queues that rules have created, and those that drain.
+    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer;
+
+    /// The parents below which a job can create a queue.
+    fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites;
 
     /// The queues that the scheduler would run, by path. It can add some of its own, or fail to create some.
     fn running_shares(&self, model: &Model, environment: &Environment) -> Vec<(String, Share)> {

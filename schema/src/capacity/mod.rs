@@ -8,6 +8,7 @@ pub mod mapping;
 mod read;
 mod rules;
 mod shares;
+mod simulator;
 mod tree;
 mod variables;
 mod words;
@@ -21,11 +22,14 @@ use tree::Tree;
 
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
+    access::Access,
     catalogue::Catalogue,
     form::Forms,
     hadoop::{self, Cluster, java, text},
+    placement::{Placer, Sites},
     scheduler::catalogue_effective,
     text::xml,
+    wire::LiveQueue,
 };
 
 pub struct Capacity;
@@ -104,6 +108,20 @@ impl Scheduler for Capacity {
             };
             std::iter::once(Share::default()).chain(shares::allot(tree).iter().skip(1).map(share)).collect()
         })
+    }
+
+    fn access(&self, model: &Model, environment: &Environment) -> Access {
+        with_tree(model, environment, simulator::access)
+    }
+
+    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+        Placer::new(with_tree(model, environment, |tree| {
+            Some(simulator::ResourceManager::new(tree, environment, live))
+        }))
+    }
+
+    fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {
+        with_tree(model, environment, simulator::creation_sites)
     }
 
     fn meaning(&self, _model: &Model, node: &Node) -> Value {

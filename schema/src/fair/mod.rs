@@ -6,6 +6,7 @@ mod read;
 mod resources;
 mod rules;
 mod shares;
+mod simulator;
 mod source;
 mod tree;
 mod words;
@@ -17,11 +18,14 @@ use serde_json::Value;
 
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
+    access::Access,
     catalogue::Catalogue,
     form::Forms,
     hadoop::{self, Cluster},
+    placement::{Placer, Sites},
     scheduler::catalogue_effective,
     text::xml,
+    wire::LiveQueue,
 };
 
 pub struct Fair;
@@ -94,6 +98,18 @@ impl Scheduler for Fair {
         let queues = tree::queues(model, &cluster);
         let running = queues.iter().zip(shares::steady_shares(&queues, &cluster)).filter(|(queue, _)| queue.exists);
         running.map(|(queue, share)| (queue.path.to_string(), share)).collect()
+    }
+
+    fn access(&self, model: &Model, environment: &Environment) -> Access {
+        simulator::access(model, &Cluster::new(environment))
+    }
+
+    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+        Placer::new(simulator::ResourceManager::new(model, environment, live))
+    }
+
+    fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {
+        simulator::creation_sites(model, environment)
     }
 
     fn meaning(&self, _model: &Model, node: &Node) -> Value {

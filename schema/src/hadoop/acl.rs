@@ -38,16 +38,16 @@ impl<'a> Acl<'a> {
         [self.users, self.groups].map(sorted_list).join(" ")
     }
 
-    pub(crate) fn words(self) -> String {
+    pub(crate) fn admitted(self) -> crate::acl::Acl {
         if self.admits_everyone() {
-            return "everyone".to_owned();
+            return crate::acl::Acl::EVERYONE;
         }
-        let sides = [("user", self.users), ("group", self.groups)].into_iter().filter_map(|(noun, names)| {
-            let names: Vec<_> = java::list(names).collect();
-            (!names.is_empty())
-                .then(|| format!("{noun}{} {}", if names.len() > 1 { "s" } else { "" }, names.join(", ")))
-        });
-        sides.reduce(|users, groups| format!("{users} and {groups}")).unwrap_or_else(|| "nobody".to_owned())
+        let [users, groups] = [self.users, self.groups].map(|names| java::list(names).map(str::to_owned).collect());
+        crate::acl::Acl { everyone: false, users, groups }
+    }
+
+    pub(crate) fn words(self) -> String {
+        self.admitted().words()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What YARN's two schedulers share: property files, Java's numbers, ACLs and the cluster's own settings.
 
+pub(crate) mod access;
 pub(crate) mod acl;
 mod amounts;
 mod cluster;
@@ -41,6 +42,11 @@ pub(crate) fn report_some<T>(
     if let (more @ 1.., Some(last)) = (cases.count(), problems.last_mut()) {
         last.message += &format!(" This holds in {more} more places.");
     }
+}
+
+/// A user's or a group's name as a queue's.
+pub(crate) fn without_dots(name: &str) -> String {
+    name.replace('.', "_dot_")
 }
 
 /// A number to at most three decimals.

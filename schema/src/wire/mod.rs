@@ -10,13 +10,14 @@ mod diagnosis;
 mod draft;
 mod health;
 mod history;
+mod placement;
 
 use std::{fmt, num::ParseIntError, str::FromStr};
 
 pub use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::{account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*};
+pub use self::{account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*, placement::*};
 use crate::Diagnostic;
 
 /// Any value will do: another site's page cannot set a header on a request to the console.

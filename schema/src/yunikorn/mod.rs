@@ -19,6 +19,7 @@ mod regexp;
 mod rules;
 pub mod settings;
 mod shares;
+mod simulator;
 mod source;
 mod spelling;
 
@@ -30,7 +31,13 @@ pub use shares::resources_in_effect;
 
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
-    access::Access, catalogue::Catalogue, form::Forms, scheduler::catalogue_effective, value,
+    access::Access,
+    catalogue::Catalogue,
+    form::Forms,
+    placement::{Placer, Sites},
+    scheduler::catalogue_effective,
+    value,
+    wire::LiveQueue,
 };
 
 const V1_6: Version = Version::new(1, 6);
@@ -101,6 +108,14 @@ impl Scheduler for Yunikorn {
 
     fn access(&self, model: &Model, _: &Environment) -> Access {
         access::access(model)
+    }
+
+    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+        Placer::new(simulator::Partition::new(model, environment.version, live))
+    }
+
+    fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {
+        simulator::creation_sites(model, environment.version)
     }
 
     fn meaning(&self, model: &Model, node: &Node) -> Value {

@@ -5,7 +5,7 @@ use queuewright_schema::{
     access::{Grant, Right},
 };
 
-use crate::support::newest;
+use crate::support::{newest, sample};
 
 /// Who may submit to a queue, and who may administer it.
 fn admitted(document: &Document, environment: &Environment, queue: &str) -> [String; 2] {
@@ -48,4 +48,28 @@ fn a_user_is_admitted_through_the_nearest_list_that_names_them() {
     assert_eq!(through("root.ml.training").unwrap(), "`submitacl` of root.ml");
     assert_eq!(through("root.open").unwrap(), "`submitacl` of root.open");
     assert!(access.of_user("analyst", &["research".to_owned()], Right::Administer).iter().all(Option::is_none));
+}
+
+#[test]
+fn yarns_root_admits_everyone_until_both_of_its_lists_are_set() {
+    let fair = |root: &str| {
+        let queue = "<queue name='ml'><aclSubmitApps>trainer, ml</aclSubmitApps></queue>";
+        Document::parse(
+            SchedulerKind::Fair,
+            format!("<allocations><queue name='root'>{root}{queue}</queue></allocations>"),
+        )
+    };
+    let environment = newest(SchedulerKind::Fair);
+    let submit = "<aclSubmitApps> </aclSubmitApps>";
+    assert_eq!(admitted(&fair(submit), &environment, "root.ml"), ["everyone", "everyone"]);
+    let both = fair(&format!("{submit}<aclAdministerApps>yarn</aclAdministerApps>"));
+    assert_eq!(admitted(&both, &environment, "root.ml"), ["users trainer, yarn and group ml", "user yarn"]);
+}
+
+#[test]
+fn capacity_admits_everyone_while_access_lists_are_off() {
+    let (document, mut environment) = (sample(SchedulerKind::Capacity), newest(SchedulerKind::Capacity));
+    assert_eq!(admitted(&document, &environment, "root"), ["user yarn and group platform"; 2]);
+    environment.site.insert("yarn.acl.enable".into(), "false".into());
+    assert_eq!(admitted(&document, &environment, "root.default"), ["everyone"; 2]);
 }

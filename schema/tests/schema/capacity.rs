@@ -12,7 +12,7 @@ const KIND: SchedulerKind = SchedulerKind::Capacity;
 const TWO: &str = "root.queues=a,b; root.a.capacity=60; root.b.capacity=40";
 
 /// A file from `key=value` pairs between semicolons. A later pair replaces an earlier one.
-fn file(pairs: &str) -> Document {
+pub fn file(pairs: &str) -> Document {
     let pairs: serde_json::Map<_, _> = pairs
         .split("; ")
         .filter_map(|pair| pair.split_once('='))

@@ -1,6 +1,7 @@
 //! What the Capacity Scheduler refuses, and what it takes but should not be given.
 
 pub(super) mod allocation;
+mod create_flags;
 mod creation;
 mod keys;
 mod labels;
@@ -39,6 +40,7 @@ pub(super) fn all() -> Vec<&'static Rule> {
         limits::RULES,
         creation::RULES,
         mappings::RULES,
+        create_flags::RULES,
         room::RULES,
         transition::RULES,
     ];
@@ -59,6 +61,7 @@ pub(super) fn check(tree: &Tree) -> Vec<Diagnostic> {
     limits::check(tree, &mut problems);
     creation::check(tree, &mut problems);
     mappings::check(tree, &mut problems);
+    create_flags::check(tree, &mut problems);
     acl::check_open_ancestors(tree.model, ["acl_submit_applications", "acl_administer_queue"], &mut problems);
     problems
 }

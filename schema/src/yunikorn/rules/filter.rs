@@ -34,7 +34,7 @@ pub(super) const RULES: &[&Rule] =
     &[&FILTER_TYPE, &FILTER_ENTRY, &FILTER_ALLOWS, &FILTER_ENTRY_DROPPED, &FILTER_UNANCHORED, &FILTER_DENIES_ALL];
 
 /// A lone entry with one of these is a regular expression.
-const SPECIAL: [char; 11] = ['^', '$', '*', '+', '?', '(', ')', '[', '{', '}', '|'];
+pub(in crate::yunikorn) const SPECIAL: [char; 11] = ['^', '$', '*', '+', '?', '(', ')', '[', '{', '}', '|'];
 
 pub(super) fn check(model: &Model, version: Version, found: &mut Vec<Diagnostic>) {
     for settings in model.trees() {

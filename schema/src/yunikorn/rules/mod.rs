@@ -5,7 +5,7 @@
 mod acl;
 mod applications;
 pub(super) mod fields;
-mod filter;
+pub(super) mod filter;
 mod inherited_limits;
 mod limits;
 mod placement;
