@@ -15,8 +15,10 @@ const TEMPLATE: Rule = Rule::error(
     "The file has placeholders such as `{{ name }}` or `${NAME}`, which the scheduler would refuse. Check the file that \
      is rendered from it.",
 );
-pub(super) const NOT_FOUND: Rule =
-    Rule::error("no-queue-file", "A ConfigMap or Helm values hold several queue files, or only a compressed one.");
+pub(super) const NOT_FOUND: Rule = Rule::error(
+    "no-queue-file",
+    "A wrapper holds several queue files or only a compressed one, or its JSON cannot be read.",
+);
 const STACK: Rule = Rule::warning(
     "stack-definition",
     "The file is an Ambari stack definition: the defaults for new clusters, not what any cluster runs.",

@@ -4,8 +4,13 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Form, Found, incomplete::OVERLAY};
+use super::{
+    Form, Found,
+    incomplete::{NOT_FOUND, OVERLAY},
+};
 use crate::{SchedulerKind, capacity::PREFIX, text::xml::escape_attribute, value};
+
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 /// A key, its value, and the byte where it stands.
 type Key<'a> = (&'a str, String, usize);
@@ -13,19 +18,28 @@ type Key<'a> = (&'a str, String, usize);
 pub(super) fn find(text: &str) -> Option<Found> {
     let body = text.trim_start_matches('\u{feff}');
     if body.trim_start().starts_with(['{', '[']) {
-        return in_json(text, &serde_json::from_str(body).ok()?);
+        return match serde_json::from_str(body) {
+            Ok(json) => in_json(text, &json),
+            Err(error) => text.contains(PREFIX).then(|| not_json(text, &error)),
+        };
     }
-    body.lines().any(|line| line.trim_start().starts_with(PREFIX) && line.contains('=')).then(|| {
+    body.split(LINE_ENDS).any(|line| line.trim_start().starts_with(PREFIX) && line.contains('=')).then(|| {
         let lines = body
-            .split_inclusive('\n')
+            .split_inclusive(LINE_ENDS)
             .scan(text.len() - body.len(), |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
         // A value keeps its spaces, which count in an ACL.
         let keys = lines.filter(|(_, line)| !line.trim_start().starts_with(['#', '!'])).filter_map(|(at, line)| {
-            let (key, value) = line.trim_end_matches(['\r', '\n']).split_once('=')?;
+            let (key, value) = line.trim_end_matches(LINE_ENDS).split_once('=')?;
             Some((key.trim(), if key.ends_with(' ') { value.trim_start() } else { value }.to_owned(), at))
         });
         as_xml(Form::KeyValue, keys)
     })
+}
+
+fn not_json(text: &str, error: &serde_json::Error) -> Found {
+    let problem = NOT_FOUND.report(format!("This has YARN's keys, but is not valid JSON: {error}."));
+    let line_start = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    Found { line_starts: vec![line_start], ..Found::lacking(Form::Ambari, SchedulerKind::Capacity, problem) }
 }
 
 fn in_json(text: &str, json: &Value) -> Option<Found> {

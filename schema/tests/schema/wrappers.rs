@@ -66,6 +66,8 @@ fn problems_have_the_lines_of_the_outer_file() {
     assert_eq!(place(&config_map(&QUEUES.replace(": 5", ": x"))), Some((12, 9)));
     let keys = "# Ours.\nyarn.scheduler.capacity.root.queues=a\nyarn.scheduler.capacity.root.a.capacity=lots\n";
     assert_eq!(place(keys), Some((3, 1)));
+    assert_eq!(rules(&keys.replace('\n', "\r")), ["bad-capacity"]);
+    assert_eq!(place("{\"yarn.scheduler.capacity.root.queues\": \"a\",\n}"), Some((2, 1)));
 }
 
 #[test]
