@@ -61,6 +61,10 @@ impl Place<'_> {
     /// The value in `base`, if that meant something else.
     pub fn earlier(self, model: &Model, base: &Model) -> Option<Option<Value>> {
         let old = base.find(&self.node.path).filter(|old| !old.same_fields(self.node))?;
+        // A text of another form, such as a percentage, has no parts to compare.
+        if self.is_part() && old.field(&self.path[0]).is_some() {
+            Place { node: old, ..self }.parts()?;
+        }
         let before = Some(Place { node: old, ..self }.value()).filter(|before| *before != self.value())?;
         let field = if self.is_part() { &self.path[..1] } else { self.path };
         let (was, is) = (self.scheduler.meaning(base, old), self.scheduler.meaning(model, self.node));

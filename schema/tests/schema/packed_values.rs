@@ -117,6 +117,12 @@ fn a_part_tells_its_origin_and_its_earlier_value() {
         |path: &[&str]| at(&document, "root.ml", path, |place| place.earlier(document.model(), sample(Fair).model()));
     assert_eq!([earlier(&["weight"]), earlier(&["maxResources", "memory"])], [None, None]);
     assert_eq!(earlier(&["maxResources", "vcore"]), Some(Some("70%".into())));
+
+    let absolute = with(Capacity, "root.ml", &[("capacity", "[memory=1024,vcores=1]")]);
+    let earlier = |path: &[&str]| {
+        at(&absolute, "root.ml", path, |place| place.earlier(absolute.model(), sample(Capacity).model()))
+    };
+    assert_eq!([earlier(&["capacity"]), earlier(&["capacity", "memory"])], [Some(Some("18".into())), None]);
 }
 
 #[test]

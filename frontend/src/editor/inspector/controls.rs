@@ -11,7 +11,7 @@ use crate::ui::{Chips, Select, Suggestions, Tone, aria, options, toast, unique_i
 const MIXED: &str = "Mixed";
 
 pub fn control(slot: Slot) -> AnyView {
-    let Some(field) = slot.field else { return text_input(slot, || None).into_any() };
+    let Some(field) = slot.field else { return text_input(slot).into_any() };
     match (field.editor.as_deref(), field.shape) {
         (Some("acl"), _) => acl(slot).into_any(),
         (Some("list"), _) | (_, Shape::Array) => names(slot).into_any(),
@@ -28,12 +28,12 @@ pub fn control(slot: Slot) -> AnyView {
                 .collect(),
         )
         .into_any(),
-        _ => text_input(slot, move || Some(slot.in_words(&slot.effective()?.value))).into_any(),
+        _ => text_input(slot).into_any(),
     }
 }
 
 /// Validates on each keystroke, and writes to the draft on Enter or when the field is left.
-pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sync + 'static) -> impl IntoView {
+pub fn text_input(slot: Slot) -> impl IntoView {
     let editor = slot.subject.editor;
     // What was typed gives way to what was written, even where that is the value that it had.
     let (settled, is_typing) = (Trigger::new(), RwSignal::new(false));
@@ -74,6 +74,7 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
         };
         words.or_else(|| is_default().then(|| "default".to_owned())).or_else(|| slot.field?.unit.clone())
     };
+    let in_effect = move || slot.effective().map_or_else(|| "Not set".to_owned(), |found| slot.in_words(&found.value));
     let is_invalid = move || slot.problems(true).iter().any(|problem| problem.severity == Severity::Error);
     let (list, offered, offer) = offers(slot);
     view! {
@@ -84,7 +85,7 @@ pub fn text_input(slot: Slot, in_effect: impl Fn() -> Option<String> + Send + Sy
                 spellcheck="false"
                 autocomplete="off"
                 list=list.clone()
-                placeholder=move || if slot.is_mixed() { Some(MIXED.to_owned()) } else { in_effect() }
+                placeholder=move || if slot.is_mixed() { MIXED.to_owned() } else { in_effect() }
                 prop:value=move || {
                     settled.track();
                     slot.text()

@@ -136,7 +136,7 @@ fn packed(slot: Slot, parts: Slot, is_readable: Memo<bool>, scope: Scope) -> Any
             (true, false) => {
                 (control(slot), earlier_value(slot), problem_notes(move || slot.problems(true))).into_any()
             }
-            (false, true) => amounts(parts),
+            (false, true) => (amounts(parts), move || slot.had_another_form().then(|| earlier_value(slot))).into_any(),
             (false, false) => (control(slot), earlier_value(slot)).into_any(),
         })
     };

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use queuewright_schema::{Node, Resources, Share};
+use queuewright_schema::{
+    Node, Resources, Share,
+    resources::{MEMORY, amount_text},
+};
 
 use crate::{
     components::{amount, node_title, resource_title, resource_types},
@@ -55,6 +58,18 @@ pub fn QueueHeader(node: Node) -> impl IntoView {
             {applications.map(|number| view! { <Badge tone=Tone::Info>{count(number as usize, "application")}</Badge> })}
         })
     };
+    let assumed_size = move || {
+        let root = editor.document.read().model().queues().next()?.id;
+        let memory = *editor
+            .shares
+            .read()
+            .get(root)?
+            .guaranteed
+            .get(MEMORY)
+            .filter(|_| editor.environment.read().size.is_none())?;
+        let text = format!("For a cluster of {}, since the real size is not known.", amount_text(MEMORY, memory));
+        Some(view! { <p class="hint assumed-size">{text}</p> })
+    };
     let share = move || editor.shares.read().get(current()?.id).cloned();
     view! {
         <header class="inspector-head">
@@ -78,6 +93,7 @@ pub fn QueueHeader(node: Node) -> impl IntoView {
             </Menu>
         </header>
         {move || share().map(|share| view! { <InEffect path=path.get_value() share /> })}
+        {assumed_size}
     }
 }
 

@@ -43,10 +43,7 @@ impl Types {
 }
 
 fn amount_input(slot: Slot) -> impl IntoView {
-    let placeholder = move || {
-        Some(slot.effective().map_or_else(|| "Not set".to_owned(), |effective| slot.in_words(&effective.value)))
-    };
-    (text_input(slot, placeholder), earlier_value(slot))
+    (text_input(slot), earlier_value(slot))
 }
 
 /// One map, as the control of a row.

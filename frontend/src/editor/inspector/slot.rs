@@ -262,6 +262,15 @@ impl Slot {
         self.on(document.model().counterpart(&node)?, |place| place.earlier(document.model(), base.model()))
     }
 
+    /// Whether the live revision has a text here that cannot be shown as parts.
+    pub fn had_another_form(self) -> bool {
+        let (forms, key) = (self.subject.editor.scheduler.forms(), self.key());
+        self.before()
+            .flatten()
+            .zip(self.subject.only())
+            .is_some_and(|(old, node)| forms.unpack(&node, &key, old.as_str()).is_none())
+    }
+
     pub fn in_words(self, value: &Value) -> String {
         let nodes = self.subject.nodes.read();
         let words = |node| value_in_words(self.subject.editor.scheduler, node, &self.path.read_value(), value);

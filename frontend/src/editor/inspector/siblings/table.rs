@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use queuewright_schema::{form::Unit, resources::MEMORY};
+use queuewright_schema::{Node, form::Unit, resources::MEMORY};
 
 use super::Family;
-use crate::{
-    components::amount,
-    ui::{Button, Icon, aria, icons},
-};
+use crate::ui::{Button, Icon, aria, icons};
 
 const PORTION: usize = 12;
 
@@ -45,7 +42,7 @@ pub(super) fn table(family: Family) -> impl IntoView {
                     <th scope="col">"Queue"</th>
                     <th scope="col"><span class="visually-hidden">"Slider"</span></th>
                     <th scope="col">{move || family.division.read().title.clone()}</th>
-                    <th scope="col" class="figure">{move || if has_fractions() { "Share" } else { "Memory" }}</th>
+                    <th scope="col" class="figure">{move || if has_fractions() { "Share" } else { "Of cluster" }}</th>
                 </tr>
             </thead>
             <tbody><For each=move || rows.get() key=Clone::clone children=move |(index, path)| row(family, index, path) /></tbody>
@@ -109,12 +106,17 @@ fn row(family: Family, index: usize, path: Arc<str>) -> impl IntoView {
     };
     let outcome = move || {
         if family.division.read().unit != Unit::Percent {
-            return format!("{:.1}%", family.fraction(index) * 100.0).into_any();
+            return format!("{:.1}%", family.fraction(index) * 100.0);
         }
-        // What a label's nodes hold is not known, and neither is the cluster's size at times.
-        let is_known = family.division.read().for_everyone && editor.environment.read().size.is_some();
-        let id = editor.document.read().model().find(&path.read_value()).map(|node| node.id).filter(|_| is_known);
-        amount(MEMORY, id.and_then(|id| editor.shares.read().get(id)?.guaranteed.get(MEMORY).copied()))
+        // What a label's nodes hold is not known.
+        let of_cluster = || {
+            let (document, shares) = (editor.document.read(), editor.shares.read());
+            let memory = |node: &Node| shares.get(node.id)?.guaranteed.get(MEMORY).map(|amount| *amount as f64);
+            let whole = memory(document.model().queues().next()?).filter(|whole| *whole > 0.0)?;
+            Some(memory(document.model().find(&path.read_value())?)? / whole)
+        };
+        let fraction = family.division.read().for_everyone.then(of_cluster).flatten();
+        fraction.map_or_else(|| "–".to_owned(), |fraction| format!("{:.1}%", fraction * 100.0))
     };
     view! {
         <tr class:current=move || *editor.selection.current.read() == *path.read_value()>
