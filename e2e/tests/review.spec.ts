@@ -64,10 +64,13 @@ test("an old revision is compared and proposed again", async ({ app, visit }) =>
   await page.getByRole("row").last().getByRole("link").click();
   await page.getByLabel("Compare with").selectOption("2");
   await expect(page.getByRole("region", { name: "From revision 2 to 1" })).toContainText(/80 GiB.*60 GiB/s);
-  await page.getByRole("link", { name: "Propose again" }).click();
-  const editor = new Editor(page);
-  await expect(editor.bar).toContainText("1 edit");
-  await makeLive(app, Number((await editor.submit("Back to 60")).split("/").pop()));
+  await page.getByRole("link", { name: "Open in the editor" }).click();
+  await expect(new Editor(page).bar).toContainText("1 edit");
+  await page.goto("/clusters/staging/history/1");
+  await page.getByRole("button", { name: "Propose again" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Submit for review" }).click();
+  await expect(page.getByRole("heading", { name: "Go back to revision 1" })).toBeVisible();
+  await makeLive(app, 2);
   expect(app.read("queues.yaml")).toBe(QUEUES);
 });
 

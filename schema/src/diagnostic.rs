@@ -39,23 +39,38 @@ pub struct Rule {
     pub fatal: bool,
     /// What the rule finds and what the scheduler does with it.
     pub explanation: &'static str,
+    pub aftermath: Option<Aftermath>,
+}
+
+/// What a transition that breaks a rule leaves behind, for a change's impact and for rollbacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aftermath {
+    /// The scheduler keeps an old value until it restarts. The problem's first fix, if it has one, avoids that.
+    UntilRestart,
+    /// Applications in the queue, or below it, get no more resources.
+    StrandsWork,
 }
 
 impl Rule {
     pub const fn error(id: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity: Severity::Error, fatal: false, explanation }
+        Self { id, severity: Severity::Error, fatal: false, explanation, aftermath: None }
     }
 
     pub const fn danger(id: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity: Severity::Danger, fatal: false, explanation }
+        Self { id, severity: Severity::Danger, fatal: false, explanation, aftermath: None }
     }
 
     pub const fn fatal(id: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity: Severity::Danger, fatal: true, explanation }
+        Self { id, severity: Severity::Danger, fatal: true, explanation, aftermath: None }
     }
 
     pub const fn warning(id: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity: Severity::Warning, fatal: false, explanation }
+        Self { id, severity: Severity::Warning, fatal: false, explanation, aftermath: None }
+    }
+
+    #[must_use]
+    pub const fn leaving(self, aftermath: Aftermath) -> Self {
+        Self { aftermath: Some(aftermath), ..self }
     }
 
     /// A problem of the file as a whole.
@@ -151,6 +166,10 @@ impl Diagnostic {
     #[must_use]
     pub(crate) fn fix_if(self, fix: Option<(impl Into<String>, Edit)>) -> Self {
         fix.into_iter().fold(self, |problem, (title, edit)| problem.fix(title, [edit]))
+    }
+
+    pub(crate) fn aftermath(&self, rules: &[&Rule]) -> Option<Aftermath> {
+        rules.iter().find(|rule| rule.id == self.rule)?.aftermath
     }
 
     /// No change with this problem can be submitted.

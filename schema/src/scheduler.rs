@@ -193,6 +193,14 @@ pub trait Scheduler: Sync {
     /// Whether a queue holds queues rather than applications.
     fn is_parent(&self, node: &Node) -> bool;
 
+    /// Whether the configuration closes a queue to new applications.
+    fn is_stopped(&self, _model: &Model, _node: &Node) -> bool {
+        false
+    }
+
+    /// What goes before and after a line to make it a comment.
+    fn comment_marks(&self) -> [&'static str; 2];
+
     fn effective(&self, model: &Model, _environment: &Environment, node: &Node, field: &[String]) -> Option<Effective> {
         catalogue_effective(self.catalogue(), model, node, field)
     }

@@ -32,6 +32,8 @@ pub struct ClusterEntry {
     authors_may_approve: bool,
     #[serde(default)]
     observe_only: bool,
+    #[serde(default)]
+    emergency_override: bool,
     /// Besides those that the scheduler has locked by default.
     #[serde(default)]
     locked: Vec<Lock>,
@@ -58,6 +60,7 @@ impl ClusterEntry {
             approvals: self.approvals.unwrap_or(1).into(),
             authors_may_approve: self.authors_may_approve,
             observe_only: self.observe_only,
+            emergency_override: self.emergency_override,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What handlers and tasks share: the database, and the clusters that `queuewright.toml` declares.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, VecDeque},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, RwLock},
 };
@@ -53,8 +53,8 @@ pub struct Cluster {
     pub queues: RwLock<Arc<LiveQueues>>,
     pub poll_now: Notify,
     pub apply_now: Notify,
-    /// The last bundle that was parsed, which is nearly always the live one.
-    parsed: Mutex<Option<(String, Bundle)>>,
+    /// The bundles that were used last, nearly always the live one and a change to it. The latest is first.
+    parsed: Mutex<VecDeque<(String, Bundle)>>,
 }
 
 impl Console {
@@ -174,6 +174,11 @@ impl Cluster {
         clusters::health_settings(db, self.id, self.connector.default_polling()).await
     }
 
+    /// The scheduler's queues, as they were seen last.
+    pub fn running(&self) -> Arc<LiveQueues> {
+        self.queues.read().unwrap().clone()
+    }
+
     pub async fn parse(&self, text: String) -> Document {
         let kind = self.kind();
         compute(move || Document::parse(kind, text)).await
@@ -181,15 +186,22 @@ impl Cluster {
 
     /// A stored bundle, by its hash.
     pub async fn bundle(&self, db: &Database, hash: &str) -> Result<Bundle> {
-        if let Some((_, bundle)) = self.parsed.lock().unwrap().as_ref().filter(|(parsed, _)| parsed == hash) {
-            return Ok(bundle.clone());
+        let known = self.parsed.lock().unwrap().iter().find(|(parsed, _)| parsed == hash).cloned();
+        if let Some((_, bundle)) = known {
+            return Ok(self.remember(hash, bundle));
         }
         let mut view = db.read().await?;
         let (text, documents) =
             (bundles::queues_text(&mut view, hash).await?, bundles::documents(&mut view, hash).await?);
         drop(view);
-        let bundle = Bundle { queues: self.parse(text).await, documents };
-        *self.parsed.lock().unwrap() = Some((hash.to_owned(), bundle.clone()));
-        Ok(bundle)
+        Ok(self.remember(hash, Bundle { queues: self.parse(text).await, documents }))
+    }
+
+    fn remember(&self, hash: &str, bundle: Bundle) -> Bundle {
+        let mut parsed = self.parsed.lock().unwrap();
+        parsed.retain(|(other, _)| other != hash);
+        parsed.truncate(1);
+        parsed.push_front((hash.to_owned(), bundle.clone()));
+        bundle
     }
 }

@@ -24,7 +24,8 @@ pub fn ChangeTable(changes: Vec<ChangeSummary>, #[prop(optional)] with_cluster: 
                 <td>
                     <span class="row nowrap">
                         <StateBadge state=change.state />
-                        {change.waiting_for_me.then(|| view! { <Badge tone=Tone::Warning>"Your review"</Badge> })}
+                        {change.waiting_for_me.then(|| view! { <Badge tone=Tone::Warning>{if in_review { "Your review" } else { "Yours to apply" }}</Badge> })}
+                        {change.overridden.then(|| view! { <Badge tone=Tone::Danger>"Override"</Badge> })}
                     </span>
                 </td>
                 <td>{change.author}</td>

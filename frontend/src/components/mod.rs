@@ -3,10 +3,15 @@
 mod amounts;
 mod changes;
 mod differences;
+mod impact;
 mod palette;
 mod problem;
+mod propose_again;
 mod states;
 mod text_diff;
 mod top_bar;
 
-pub use self::{amounts::*, changes::*, differences::*, palette::*, problem::*, states::*, text_diff::*, top_bar::*};
+pub use self::{
+    amounts::*, changes::*, differences::*, impact::*, palette::*, problem::*, propose_again::*, states::*,
+    text_diff::*, top_bar::*,
+};

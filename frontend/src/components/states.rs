@@ -7,7 +7,7 @@ use crate::ui::{Badge, Banner, Prose, Tone};
 
 pub fn change_state(state: ChangeState) -> (&'static str, Tone) {
     match state {
-        ChangeState::Draft => ("Draft", Tone::Neutral),
+        ChangeState::Draft => ("Changes requested", Tone::Warning),
         ChangeState::InReview => ("In review", Tone::Info),
         ChangeState::Approved => ("Approved", Tone::Info),
         ChangeState::Applying => ("Applying", Tone::Info),

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use queuewright_schema::{
-    Difference, DifferenceKind, Edit,
+    Bundle, Difference, DifferenceKind, Document, Edit,
+    impact::{Consequence, impact},
     wire::{Change, ChangeStatus, Proposal},
 };
 
-use super::{state::editor, storage::Saving};
+use super::{
+    state::{Editor, editor},
+    storage::Saving,
+};
 use crate::{
     api,
-    components::{Differences, Notices, ProblemList, node_title, text_diff},
+    components::{Consequences, Differences, Notices, ProblemList, node_title, text_diff},
     links,
     query::Request,
     session,
-    ui::{FormDialog, Tabs, TextArea, TextField, count, options},
+    ui::{Card, FormDialog, MomentField, Tabs, TextArea, TextField, count, options},
 };
 
 #[component]
@@ -42,6 +46,9 @@ pub fn ReviewDialog(
     );
     let name = session::cluster_name();
     let settings = change.as_ref().map(|change| change.settings.clone()).unwrap_or_default();
+    let timing = change.as_ref().map(|change| change.timing.clone()).unwrap_or_default();
+    let (apply_at, expires_at) = (RwSignal::new(timing.apply_at), RwSignal::new(timing.expires_at));
+    let consequences = untrack(|| consequences(editor));
     let submit = move || {
         let draft = editor.draft.get_untracked();
         let proposal = Proposal {
@@ -52,6 +59,9 @@ pub fn ReviewDialog(
             edits: draft.edits().map(<[Edit]>::to_vec),
             settings: settings.clone(),
             accept_dangers: has_dangers.then(|| acceptance.get_untracked()),
+            apply_at: apply_at.get_untracked(),
+            expires_at: expires_at.get_untracked(),
+            ..Proposal::default()
         };
         let path = path.clone();
         request.run(async move { api::post::<ChangeStatus>(&path, &proposal).await }, move |status| {
@@ -67,7 +77,7 @@ pub fn ReviewDialog(
         <FormDialog title="Review and submit" submit="Submit for review" wide=true request on_submit=submit on_close>
             <Notices notices />
             <TextField label="Title" value=title autofocus=true />
-            <TextArea label="Reason" value=reason optional=true hint=format!("Tell your reviewers why. The change needs {approvals}.") />
+            <TextArea label="Reason" value=reason optional=true hint=format!("Tell your reviewers why. The change needs at least {approvals}.") />
             <div class="card">
                 <Tabs label="Show" tabs=options(&[("words", "Edits"), ("text", "Text diff")]) selected=tab on_select=move |chosen| tab.set(chosen) />
                 {move || match tab.get().as_str() {
@@ -75,13 +85,25 @@ pub fn ReviewDialog(
                     _ => view! { <Differences differences=editor.changes.get().all.clone() /> }.into_any(),
                 }}
             </div>
+            <Card title="Impact" flush=true><Consequences consequences /></Card>
             <ProblemList problems=introduced />
             <Show when=move || has_dangers>
                 <TextArea label="Why are the dangers acceptable?" value=acceptance hint="Accepting a danger takes one more approval." />
             </Show>
+            <div class="columns">
+                <MomentField label="Apply no sooner than" hint="Empty: as soon as it is approved." value=apply_at />
+                <MomentField label="Undo at" hint="Empty: it stays. The approval covers the undoing." value=expires_at />
+            </div>
             {refused_for}
         </FormDialog>
     }
+}
+
+fn consequences(editor: Editor) -> Vec<Consequence> {
+    let bundle = |queues: Document| Bundle { queues, documents: Default::default() };
+    let mut running: Vec<_> = editor.live.read().values().cloned().collect();
+    running.sort_by(|a, b| a.path.cmp(&b.path));
+    impact(&bundle(editor.base.get()), &bundle(editor.document.get()), &editor.environment.get(), &running)
 }
 
 fn suggested_title(differences: &[Difference]) -> String {

@@ -1,7 +1,9 @@
-//! How a cluster differs from its live revision, and the two ways to settle it.
+//! How a cluster differs from its live revision, and the ways to settle it.
 
 use leptos::prelude::*;
-use queuewright_schema::wire::{ChangeStatus, Config, Drift, DriftDecision, OutsideEdit, Revision, Role, SyncState};
+use queuewright_schema::wire::{
+    ChangeStatus, Config, Drift, DriftDecision, OutsideEdit, Reapplication, Revision, RevisionId, Role, SyncState,
+};
 
 use crate::{
     api,
@@ -27,7 +29,10 @@ pub fn DriftPage() -> impl IntoView {
             .show_once(|drift| {
                 let (edit, mismatches) = (Memo::new(move |_| drift.get().outside_edit.clone()), Memo::new(move |_| drift.get().mismatches.clone()));
                 view! {
-                    {move || edit.get().map(|edit| outside_edit(edit).into_any())}
+                    {move || match edit.get() {
+                        Some(edit) => outside_edit(edit).into_any(),
+                        None => apply_again(Signal::derive(move || drift.get().revision)).into_any(),
+                    }}
                     <Show when=move || !mismatches.read().is_empty()>
                         <Card title="The running scheduler differs" flush=true>{move || view! { <Mismatches mismatches=mismatches.get() /> }}</Card>
                     </Show>
@@ -37,6 +42,30 @@ pub fn DriftPage() -> impl IntoView {
     }
     };
     view! { <Page title="Drift">{content}</Page> }
+}
+
+fn apply_again(revision: Signal<RevisionId>) -> impl IntoView {
+    let (name, go, request) = (session::cluster_name(), links::navigator(), Request::default());
+    let (asking, reason) = (RwSignal::new(false), RwSignal::new(String::new()));
+    let submit = move || {
+        let path = api::of_cluster(&name.read_value(), "/drift/apply-again");
+        let decision = Reapplication { revision: revision.get_untracked(), reason: reason.get_untracked() };
+        request.run(async move { api::post::<ChangeStatus>(&path, &decision).await }, move |status| {
+            go.run(links::change(&name.read_value(), status.id));
+        });
+    };
+    view! {
+        <Banner tone=Tone::Warning>
+            <span>"The stored configuration is right, but the scheduler does not run it."</span>
+            <Button variant=Variant::Primary refusal=session::needs(Role::Approver) on_press=move || asking.set(true)>"Apply again"</Button>
+        </Banner>
+        <Show when=move || asking.get()>
+            <FormDialog title="Apply the live revision again?" submit="Apply again" request on_submit=submit on_close=move || asking.set(false)>
+                <p>"No value changes. The file gets a comment as its last line, so that the scheduler does not skip the reload."</p>
+                <TextArea label="Reason" value=reason optional=true />
+            </FormDialog>
+        </Show>
+    }
 }
 
 fn outside_edit(edit: OutsideEdit) -> impl IntoView {

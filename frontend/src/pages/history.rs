@@ -54,7 +54,10 @@ fn row(cluster: &str, revision: Revision) -> impl IntoView + use<> {
             <td><span class="row nowrap">{revision.revision.to_string()}{revision.live.then(|| view! { <Badge tone=Tone::Success>"Live"</Badge> })}</span></td>
             <td class="wide"><a class="strong" href=href>{revision.title}</a>{change}</td>
             <td>{revision.author.unwrap_or_else(|| "–".to_owned())}</td>
-            <td>{if revision.approvers.is_empty() { "–".to_owned() } else { revision.approvers.join(", ") }}</td>
+            <td>
+                {if revision.approvers.is_empty() && !revision.overridden { "–".to_owned() } else { revision.approvers.join(", ") }}
+                {revision.overridden.then(|| view! { " "<Badge tone=Tone::Danger>"Emergency override"</Badge> })}
+            </td>
             <td>{outcome}</td>
             <td class="muted"><Ago time=revision.created_at /></td>
         </tr>

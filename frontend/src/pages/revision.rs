@@ -9,7 +9,7 @@ use queuewright_schema::{
 use super::history::outcome;
 use crate::{
     api, browser,
-    components::{Differences, text_diff},
+    components::{Again, Differences, ProposeAgain, text_diff},
     links::{self, Parameter},
     query::Query,
     session,
@@ -71,6 +71,7 @@ fn content(RevisionText { revision, text, documents }: RevisionText) -> impl Int
                 <p class="row muted">
                     {revision.live.then(|| view! { <Badge tone=Tone::Success>"Live"</Badge> })}
                     {outcome(&revision)}
+                    {revision.overridden.then(|| view! { <Badge tone=Tone::Danger>"Emergency override"</Badge> })}
                     <span><Ago time=revision.created_at />{people}</span>
                     {revision.change.map(|change| view! { <a href=links::change(&name.read_value(), change)>{format!("Change #{change}")}</a> })}
                 </p>
@@ -84,7 +85,8 @@ fn content(RevisionText { revision, text, documents }: RevisionText) -> impl Int
                 />
                 <Button icon=icons::LuDownload on_press=move || browser::download(file_name, bundle.read_value().queues.text())>"Download"</Button>
                 {(!revision.live).then(|| view! {
-                    <a class="button" href=links::propose_revision(&name.read_value(), id)><Icon icon=icons::LuRotateCcw />"Propose again"</a>
+                    <a class="button" href=links::propose_revision(&name.read_value(), id)><Icon icon=icons::LuPencil />"Open in the editor"</a>
+                    <ProposeAgain again=Again::Restore(id) title=format!("Go back to revision {id}") />
                 })}
             </div>
         </header>

@@ -9,8 +9,8 @@ use crate::{
     query::{Query, Request},
     session,
     ui::{
-        Ago, Badge, Button, CopyBlock, Dialog, FormDialog, Icon, Menu, MenuItem, Page, Select, SelectField, Table,
-        TextField, Tone, Variant, full_time, icons,
+        Ago, Badge, Button, Chips, CopyBlock, Dialog, FormDialog, Icon, Menu, MenuItem, Page, Select, SelectField,
+        Table, TextField, Tone, Variant, full_time, icons,
     },
 };
 
@@ -31,6 +31,8 @@ struct Directory {
     link: RwSignal<Option<InvitationLink>>,
     /// Whose roles per cluster are being edited.
     editing: RwSignal<Option<UserId>>,
+    /// Whose groups are being edited.
+    grouping: RwSignal<Option<User>>,
 }
 
 impl Directory {
@@ -44,14 +46,19 @@ impl Directory {
 #[component]
 pub fn UsersPage() -> impl IntoView {
     let users = Query::<List<User>>::once(|| "/users".to_owned());
-    let directory =
-        Directory { users, request: Request::default(), link: RwSignal::new(None), editing: RwSignal::new(None) };
+    let directory = Directory {
+        users,
+        request: Request::default(),
+        link: RwSignal::new(None),
+        editing: RwSignal::new(None),
+        grouping: RwSignal::new(None),
+    };
     directory.request.toast_errors();
     let inviting = RwSignal::new(false);
     let invite = move || view! { <Button variant=Variant::Primary icon=icons::LuPlus on_press=move || inviting.set(true)>"Invite"</Button> };
     let table = move |list: &List<User>| {
         let rows = list.items.iter().cloned().map(|user| row(directory, user)).collect_view();
-        view! { <Table columns=&["Name", "Role", "On single clusters", "Last sign-in", "Actions"]>{rows}</Table> }
+        view! { <Table columns=&["Name", "Role", "On single clusters", "Groups", "Last sign-in", "Actions"]>{rows}</Table> }
     };
     let show_link = move |link: InvitationLink| {
         view! {
@@ -67,12 +74,13 @@ pub fn UsersPage() -> impl IntoView {
             <Show when=move || inviting.get()><InviteDialog directory inviting /></Show>
             {move || directory.link.get().map(show_link)}
             {move || directory.editing.get().map(|user| cluster_roles(directory, user))}
+            {move || directory.grouping.get().map(|user| groups(directory, user))}
         </Page>
     }
 }
 
 fn row(directory: Directory, user: User) -> impl IntoView {
-    let (id, disabled) = (user.id, user.disabled);
+    let (id, disabled, whole) = (user.id, user.disabled, StoredValue::new(user.clone()));
     let set_role =
         move |name: String| directory.update(id, UserUpdate { role: role_named(&name), ..UserUpdate::default() });
     let reset = move || {
@@ -92,11 +100,13 @@ fn row(directory: Directory, user: User) -> impl IntoView {
                 </span>
             </td>
             <td><Select label=format!("Role of {}", user.name) options=role_options() value=role_name(user.role) on_select=set_role /></td>
-            <td class="wide muted">{exceptions.join(", ")}</td>
+            <td class="muted">{exceptions.join(", ")}</td>
+            <td class="wide muted">{user.groups.join(", ")}</td>
             <td class="muted">{user.last_sign_in.map_or_else(|| "Never".into_any(), |time| view! { <Ago time /> }.into_any())}</td>
             <td>
                 <Menu label=format!("Actions for {}", user.name) trigger=|| view! { <Icon icon=icons::LuEllipsis /> }>
                     <MenuItem icon=icons::LuServer on_press=move || directory.editing.set(Some(id))>"Roles per cluster…"</MenuItem>
+                    <MenuItem icon=icons::LuUsers on_press=move || directory.grouping.set(Some(whole.get_value()))>"Groups…"</MenuItem>
                     <MenuItem icon=icons::LuLink on_press=reset>"New password link"</MenuItem>
                     <MenuItem icon=icons::LuLock danger=!disabled on_press=toggle>{if disabled { "Enable" } else { "Disable" }}</MenuItem>
                 </Menu>
@@ -124,6 +134,20 @@ fn InviteDialog(directory: Directory, inviting: RwSignal<bool>) -> impl IntoView
         <FormDialog title="Invite someone" submit="Create link" request on_submit=invite on_close=move || inviting.set(false)>
             <TextField label="User name" value=name autofocus=true />
             <SelectField label="Role" options=role_options() value=role hint=ROLE_HELP />
+        </FormDialog>
+    }
+}
+
+fn groups(directory: Directory, user: User) -> impl IntoView {
+    let (id, items) = (user.id, RwSignal::new(user.groups));
+    let save = move || {
+        directory.update(id, UserUpdate { groups: Some(items.get_untracked()), ..UserUpdate::default() });
+        directory.grouping.set(None);
+    };
+    view! {
+        <FormDialog title=format!("Groups of {}", user.name) submit="Save" on_submit=save on_close=move || directory.grouping.set(None)>
+            <Chips label="Groups" items on_change=move |names| items.set(names) />
+            <p class="hint">"A cluster's review policy can name a group as the owner of a queue."</p>
         </FormDialog>
     }
 }

@@ -8,6 +8,7 @@ mod form;
 mod icon;
 mod layout;
 mod menu;
+mod moment;
 mod text;
 mod time;
 mod toast;
@@ -15,7 +16,8 @@ mod toast;
 pub use icondata_lu as icons;
 
 pub use self::{
-    button::*, chips::*, dialog::*, feedback::*, form::*, icon::*, layout::*, menu::*, text::*, time::*, toast::*,
+    button::*, chips::*, dialog::*, feedback::*, form::*, icon::*, layout::*, menu::*, moment::*, text::*, time::*,
+    toast::*,
 };
 
 /// Colour means state.

@@ -148,6 +148,15 @@ impl Scheduler for Capacity {
         follow::consequences(model, edit)
     }
 
+    fn is_stopped(&self, model: &Model, node: &Node) -> bool {
+        let state = std::iter::once(node).chain(model.ancestors(node)).find_map(|node| text(node, tree::STATE));
+        state.is_some_and(|state| state.eq_ignore_ascii_case("STOPPED"))
+    }
+
+    fn comment_marks(&self) -> [&'static str; 2] {
+        ["<!--", "-->"]
+    }
+
     fn is_parent(&self, node: &Node) -> bool {
         let creates = |key| text(node, key).and_then(java::boolean) == Some(true);
         node.is_root() || !node.children.is_empty() || creates(tree::MANAGED) || creates(tree::FLEXIBLE)

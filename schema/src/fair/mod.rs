@@ -139,6 +139,10 @@ impl Scheduler for Fair {
         with_nested.filter(|(_, rule)| rule["name"] == "default").filter_map(follow).collect()
     }
 
+    fn comment_marks(&self) -> [&'static str; 2] {
+        ["<!--", "-->"]
+    }
+
     fn is_parent(&self, node: &Node) -> bool {
         tree::is_parent(node)
     }

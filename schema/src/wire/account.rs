@@ -37,6 +37,8 @@ pub struct User {
     pub role: Role,
     /// By cluster name. Such a role replaces `role` on that cluster, unless the user is an admin.
     pub cluster_roles: BTreeMap<String, Role>,
+    /// For owning queues together.
+    pub groups: Vec<String>,
     pub disabled: bool,
     /// Has no password yet, because the invitation has not been accepted.
     pub invited: bool,
@@ -138,6 +140,8 @@ pub struct InvitationLink {
 pub struct UserUpdate {
     pub role: Option<Role>,
     pub disabled: Option<bool>,
+    /// Replaces the user's groups.
+    pub groups: Option<Vec<String>>,
     /// By cluster name; null takes the role away, and other clusters keep theirs.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub cluster_roles: BTreeMap<String, Option<Role>>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeId, Mismatch, Notice, RevisionId, Timestamp};
+use super::{ChangeId, Hold, Mismatch, Notice, OwnerApproval, RevisionId, Timestamp, Timing};
 use crate::{Diagnostic, Difference, Edit, SchedulerKind, settings::Alterations};
 
 /// Where a change stands.
@@ -10,6 +10,7 @@ use crate::{Diagnostic, Difference, Edit, SchedulerKind, settings::Alterations};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeState {
+    /// Sent back by a reviewer who wants changes.
     Draft,
     InReview,
     Approved,
@@ -18,9 +19,9 @@ pub enum ChangeState {
     Live,
     Rejected,
     Withdrawn,
-    /// The live revision is no longer its base.
+    /// Another revision has gone live, and the two do not merge.
     NeedsRebase,
-    /// For its schedule, a drain or a sync; other changes can apply meanwhile.
+    /// For its schedule, a person, a drain or a sync; other changes can apply meanwhile.
     Waiting,
     /// Nothing was written.
     Failed,
@@ -44,7 +45,7 @@ impl ChangeState {
 
 /// `POST /clusters/{name}/changes` submits a change, and `POST /changes/{id}/versions` a new version of one,
 /// which voids its approvals. Both answer 201 with a [`ChangeStatus`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Proposal {
@@ -69,6 +70,28 @@ pub struct Proposal {
     /// Why the dangers that the change brings are acceptable. It then needs one more approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accept_dangers: Option<String>,
+    /// In place of a text: go back to the values of this revision.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restore: Option<RevisionId>,
+    /// In place of a text: take back this live change alone. It is merged with whatever is live, regardless of `base`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undo: Option<ChangeId>,
+    /// In place of a text: make the edits of this change again, merged in the same way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<ChangeId>,
+    /// Once approved, it waits until then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub apply_at: Option<Timestamp>,
+    /// It is undone then, on the strength of the same approvals.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Proposal {
+    /// One that does not change anything yet.
+    pub fn new(title: String, base: RevisionId) -> Self {
+        Self { title, base, ..Self::default() }
+    }
 }
 
 /// The answer to whatever is done to a change.
@@ -80,7 +103,8 @@ pub struct ChangeStatus {
     pub state: ChangeState,
 }
 
-/// The body of `POST /changes/{id}/` `approve`, `reject`, `withdraw`, `retry`, `roll-back` and `accept`.
+/// The body of `POST /changes/{id}/` `approve`, `request-changes`, `reject`, `withdraw`, `apply`, `override`, `retry`,
+/// `roll-back` and `accept`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
@@ -89,6 +113,9 @@ pub struct Decision {
     pub version: u32,
     #[serde(default)]
     pub comment: String,
+    /// With `approve` and `apply`: not before then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Timestamp>,
 }
 
 /// `POST /changes/{id}/comments`
@@ -114,7 +141,13 @@ pub struct ChangeSummary {
     /// Those that count: of the current version, for the cluster's present address.
     pub approvals: Vec<Approval>,
     pub approvals_needed: u32,
-    /// I could approve it now.
+    /// It removes a queue or does harm, and the policy asks for more approvals for that.
+    pub risky: bool,
+    /// An admin has put it through in an emergency.
+    pub overridden: bool,
+    /// What it is `waiting` for, unless its apply has begun.
+    pub hold: Option<Hold>,
+    /// It needs an approval that I can give, or an approver to apply it.
     pub waiting_for_me: bool,
     /// The revision that it became.
     pub revision: Option<RevisionId>,
@@ -144,6 +177,9 @@ pub struct Change {
     pub reason: String,
     /// Why it is in its state, with the scheduler's own message where there is one.
     pub state_detail: Option<String>,
+    /// While it is open.
+    pub owners: Vec<OwnerApproval>,
+    pub timing: Timing,
     /// Everyone who wrote a version of it.
     pub contributors: Vec<String>,
     /// Null if the whole text was sent.
@@ -245,6 +281,10 @@ pub enum EventKind {
     Edited,
     Commented,
     Approved,
+    ChangesRequested,
+    /// An approver has said when to apply it.
+    Released,
+    Overridden,
     Rejected,
     Withdrawn,
     Retried,
@@ -252,10 +292,18 @@ pub enum EventKind {
     Accepted,
     /// The cluster's address or policy changed, so that the approvals no longer suffice.
     ReviewReopened,
+    /// It was merged with a newer revision.
+    Rebased,
+    /// It could not be.
     BaseMoved,
     ApplyStarted,
     Waiting,
     WentLive,
+    /// The settling period is over.
+    Settled,
+    /// The scheduler lost it in the settling period.
+    Unsettled,
+    Expired,
     Failed,
     RolledBack,
     NeedsAttention,
@@ -267,6 +315,12 @@ pub enum EventKind {
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Approve,
+    /// Send it back to its author.
+    RequestChanges,
+    /// Let a change go that waits for a person or for its schedule.
+    Apply,
+    /// Apply it in an emergency, whatever approvals or time it waits for.
+    Override,
     Reject,
     /// Submit a new version.
     Edit,
@@ -276,6 +330,12 @@ pub enum Action {
     RollBack,
     /// Take a change that needs attention as live, as it is.
     Accept,
+}
+
+impl Action {
+    pub fn needs_comment(self) -> bool {
+        matches!(self, Self::RequestChanges | Self::Override)
+    }
 }
 
 /// An action, and whether I may take it.

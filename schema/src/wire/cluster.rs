@@ -59,6 +59,8 @@ pub struct Policy {
     pub authors_may_approve: bool,
     /// Nothing is ever written.
     pub observe_only: bool,
+    /// An admin may apply a change without its approvals.
+    pub emergency_override: bool,
 }
 
 /// Whether the cluster has the live revision.
@@ -212,6 +214,18 @@ pub struct Mismatch {
 #[serde(deny_unknown_fields)]
 pub struct DriftDecision {
     pub fingerprint: String,
+    #[serde(default)]
+    pub reason: String,
+}
+
+/// `POST /clusters/{name}/drift/apply-again` (approver) has the scheduler load the live revision once more, and returns
+/// the `ChangeStatus` of the change that does so.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Reapplication {
+    /// The live revision; any other is 409.
+    pub revision: RevisionId,
     #[serde(default)]
     pub reason: String,
 }

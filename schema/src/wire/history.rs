@@ -16,11 +16,22 @@ pub struct Revision {
     /// Who proposed or adopted it; null for what the console found.
     pub author: Option<String>,
     pub approvers: Vec<String>,
+    /// An admin put it through in an emergency.
+    pub overridden: bool,
     pub change: Option<ChangeId>,
     pub verification: Option<Verification>,
     /// It is the cluster's live revision now.
     pub live: bool,
     pub created_at: Timestamp,
+}
+
+/// The items of `GET /clusters/{name}/queue-history?queue=`, which is paged: a revision, and what it did to that queue.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct QueueRevision {
+    #[serde(flatten)]
+    pub revision: Revision,
+    pub differences: Vec<crate::Difference>,
 }
 
 /// How a revision came about.
@@ -52,7 +63,8 @@ pub struct RevisionText {
     pub documents: Documents,
 }
 
-/// The items of `GET /audit` (admin) and `GET /clusters/{name}/audit`, which are paged.
+/// The items of `GET /audit` (admin) and `GET /clusters/{name}/audit`, which are paged, and take the filters
+/// `actor`, `action`, `change`, `text`, `from` and `until`. With `.csv` after the path, all that matches is exported.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AuditEntry {

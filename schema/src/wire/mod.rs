@@ -11,13 +11,18 @@ mod draft;
 mod health;
 mod history;
 mod placement;
+mod policy;
+mod review;
 
 use std::{fmt, num::ParseIntError, str::FromStr};
 
 pub use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::{account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*, placement::*};
+pub use self::{
+    account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*, placement::*, policy::*,
+    review::*,
+};
 use crate::Diagnostic;
 
 /// Any value will do: another site's page cannot set a header on a request to the console.
@@ -26,7 +31,7 @@ pub const CSRF_HEADER: &str = "x-queuewright-csrf";
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
         #[serde(transparent)]
         pub struct $name(pub i64);

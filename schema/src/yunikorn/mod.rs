@@ -134,6 +134,10 @@ impl Scheduler for Yunikorn {
         placement::follow(model, edit).unwrap_or_default()
     }
 
+    fn comment_marks(&self) -> [&'static str; 2] {
+        ["#", ""]
+    }
+
     fn is_parent(&self, node: &Node) -> bool {
         fields::is_parent(node)
     }

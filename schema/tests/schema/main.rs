@@ -6,6 +6,7 @@ mod corpus;
 mod divisions;
 mod drafts;
 mod fair;
+mod impact;
 mod packed_values;
 mod placement;
 mod placement_corpus;

@@ -30,14 +30,18 @@ impl Actor {
     }
 
     pub fn role_on(&self, cluster: &str) -> Role {
-        match self.user.role {
-            Role::Admin => Role::Admin,
-            role => self.user.cluster_roles.get(cluster).copied().unwrap_or(role),
-        }
+        role_on(&self.user, cluster)
     }
 
     pub fn require_on(&self, cluster: &str, needed: Role) -> Result<()> {
         require(self.role_on(cluster), needed)
+    }
+}
+
+pub fn role_on(user: &User, cluster: &str) -> Role {
+    match user.role {
+        Role::Admin => Role::Admin,
+        role => user.cluster_roles.get(cluster).copied().unwrap_or(role),
     }
 }
 

@@ -4,7 +4,7 @@ use queuewright_schema::wire::{Role, TokenId, User, UserId, UserUpdate};
 
 use super::passwords;
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, trimmed},
     store::{
         Connection, Database,
         audit::{self, By, Subject},
@@ -71,6 +71,18 @@ pub async fn reset_password(db: &Database, name: &str, password: String) -> Resu
     Ok(tx.commit().await?)
 }
 
+/// Replaces the user's groups.
+pub async fn set_groups(db: &mut Connection, by: By, user: &User, groups: &[String]) -> Result<()> {
+    let names = groups.iter().map(|name| trimmed("name of a group", name, 1..=256).map(str::to_owned));
+    let groups = Vec::from_iter(names.collect::<Result<std::collections::BTreeSet<_>>>()?);
+    if groups != user.groups {
+        users::set_groups(db, user.id, &groups).await?;
+        let detail = format!("{}: [{}] to [{}]", user.name, user.groups.join(", "), groups.join(", "));
+        audit::record(db, by, Subject::User, "groups_changed", &detail).await?;
+    }
+    Ok(())
+}
+
 pub async fn update(db: &Database, by: By, id: UserId, update: UserUpdate) -> Result<User> {
     let mut tx = db.write().await?;
     let user = get(&mut tx, id).await?;
@@ -90,6 +102,9 @@ pub async fn update(db: &Database, by: By, id: UserId, update: UserUpdate) -> Re
     if disabled != user.disabled {
         credentials::end_sessions(&mut tx, id, None).await?;
         audit::record(&mut tx, by, Subject::User, if disabled { "disabled" } else { "enabled" }, &user.name).await?;
+    }
+    if let Some(groups) = &update.groups {
+        set_groups(&mut tx, by, &user, groups).await?;
     }
     for (name, role) in update.cluster_roles {
         let cluster = clusters::id_of(&mut tx, &name).await?;

@@ -1,4 +1,4 @@
-//! Users, API tokens, and the whole audit log.
+//! Users and API tokens.
 
 use axum::{extract::State, http::StatusCode};
 use queuewright_schema::wire::*;
@@ -7,12 +7,12 @@ use utoipa::IntoParams;
 
 use super::{
     App,
-    extract::{Admin, Json, Paging, Path, Query},
+    extract::{Admin, Json, Path, Query},
 };
 use crate::{
     accounts::{Actor, invitations, require, sessions, users},
     error::Result,
-    store::{self, audit, credentials},
+    store::{self, credentials},
 };
 
 /// List the users
@@ -85,10 +85,4 @@ pub async fn create_token(
 pub async fn revoke_token(State(console): App, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
     sessions::revoke_token(&console.db, &actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-/// Read the whole audit log
-#[utoipa::path(get, path = "/audit", tag = "users", params(Paging), responses((status = OK, body = Page<AuditEntry>)))]
-pub async fn list_audit(State(console): App, _: Admin, Query(paging): Query<Paging>) -> Result<Json<Page<AuditEntry>>> {
-    Ok(Json(audit::list(&mut *console.db.read().await?, None, paging.window()).await?))
 }

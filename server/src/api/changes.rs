@@ -12,7 +12,7 @@ use super::{
 use crate::{
     accounts::Actor,
     error::Result,
-    workflow::{review, views},
+    workflow::{impact, proposals, review, views},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -66,7 +66,7 @@ pub async fn propose_change(
     OnCluster(cluster, actor): OnCluster,
     Json(proposal): Json<Proposal>,
 ) -> Result<(StatusCode, Json<ChangeStatus>)> {
-    Ok((StatusCode::CREATED, Json(review::propose(&console, &cluster, &actor, proposal).await?)))
+    Ok((StatusCode::CREATED, Json(proposals::propose(&console, &cluster, &actor, proposal).await?)))
 }
 
 /// Submit a new version, which voids the approvals
@@ -80,13 +80,19 @@ pub async fn edit_change(
     Path(id): Path<ChangeId>,
     Json(proposal): Json<Proposal>,
 ) -> Result<(StatusCode, Json<ChangeStatus>)> {
-    Ok((StatusCode::CREATED, Json(review::edit(&console, &actor, id, proposal).await?)))
+    Ok((StatusCode::CREATED, Json(proposals::edit(&console, &actor, id, proposal).await?)))
 }
 
 /// Show a change
 #[utoipa::path(get, path = "/changes/{id}", tag = "changes", responses((status = OK, body = Change)))]
 pub async fn get_change(State(console): App, actor: Actor, Path(id): Path<ChangeId>) -> Result<Json<Change>> {
     views::change(&console, &actor, id).await.map(Json)
+}
+
+/// What a change does to each queue, and to the work that is running now
+#[utoipa::path(get, path = "/changes/{id}/impact", tag = "changes", responses((status = OK, body = Impact)))]
+pub async fn get_impact(State(console): App, _: Actor, Path(id): Path<ChangeId>) -> Result<Json<Impact>> {
+    impact::show(&console, id).await.map(Json)
 }
 
 /// Comment on a change
@@ -122,6 +128,9 @@ macro_rules! decisions {
 
 decisions! {
     approve_change, "/changes/{id}/approve", Approve, "Approve a version; the last approval starts the apply";
+    request_changes, "/changes/{id}/request-changes", RequestChanges, "Send a change back to its author";
+    apply_change, "/changes/{id}/apply", Apply, "Apply a change that waits for a person or its schedule, now or at a time";
+    override_change, "/changes/{id}/override", Override, "Apply a change in an emergency, with a reason as the comment";
     reject_change, "/changes/{id}/reject", Reject, "Reject a change";
     withdraw_change, "/changes/{id}/withdraw", Withdraw, "Withdraw a change";
     retry_change, "/changes/{id}/retry", Retry, "Try again a change that failed or needs attention";

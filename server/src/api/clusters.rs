@@ -13,7 +13,7 @@ use super::{
 use crate::{
     accounts::Actor,
     error::{Error, Result},
-    store::{audit, bundles, revisions},
+    store::{bundles, revisions},
     workflow::{drift, live_revision, views},
 };
 
@@ -36,8 +36,9 @@ pub async fn list_clusters(State(console): App, actor: Actor) -> Result<Json<Clu
         level: NoticeLevel::Error,
         message: format!("The last edit of queuewright.toml is not in force: {problem}."),
     });
+    let notices = notice.into_iter().chain(views::pause_notice(&mut view).await?).collect();
     let config_file = (actor.user.role == Role::Admin).then(|| console.config_file.display().to_string());
-    Ok(Json(ClusterList { items, notices: notice.into_iter().collect(), config_file }))
+    Ok(Json(ClusterList { items, notices, config_file }))
 }
 
 /// Show a cluster
@@ -57,7 +58,7 @@ pub async fn get_config(State(console): App, OnCluster(cluster, _): OnCluster) -
 /// The running scheduler's queues, as of the last poll
 #[utoipa::path(get, path = "/clusters/{name}/queues", tag = "clusters", responses((status = OK, body = LiveQueues)))]
 pub async fn list_live_queues(OnCluster(cluster, _): OnCluster) -> Json<Arc<LiveQueues>> {
-    Json(cluster.queues.read().unwrap().clone())
+    Json(cluster.running())
 }
 
 /// Ask for a poll now
@@ -103,17 +104,25 @@ pub async fn get_revision(
     Ok(Json(RevisionText { revision, text, documents }))
 }
 
-/// Read a cluster's part of the audit log
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OfQueue {
+    /// A full path, or empty for the scheduler's settings.
+    queue: String,
+}
+
+/// List the revisions that changed one queue
 #[utoipa::path(
-    get, path = "/clusters/{name}/audit", tag = "clusters",
-    params(Paging), responses((status = OK, body = Page<AuditEntry>))
+    get, path = "/clusters/{name}/queue-history", tag = "clusters",
+    params(OfQueue, Paging), responses((status = OK, body = Page<QueueRevision>))
 )]
-pub async fn list_cluster_audit(
+pub async fn list_queue_history(
     State(console): App,
     OnCluster(cluster, _): OnCluster,
+    Query(OfQueue { queue }): Query<OfQueue>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<AuditEntry>>> {
-    Ok(Json(audit::list(&mut *console.db.read().await?, Some(cluster.id), paging.window()).await?))
+) -> Result<Json<Page<QueueRevision>>> {
+    Ok(Json(revisions::of_queue(&mut *console.db.read().await?, cluster.id, &queue, paging.window()).await?))
 }
 
 /// How the cluster differs from its live revision
@@ -146,4 +155,17 @@ pub async fn revert_drift(
     Json(decision): Json<DriftDecision>,
 ) -> Result<(StatusCode, Json<ChangeStatus>)> {
     Ok((StatusCode::CREATED, Json(drift::revert(&console, &cluster, &actor, decision).await?)))
+}
+
+/// Have the scheduler load the live revision once more
+#[utoipa::path(
+    post, path = "/clusters/{name}/drift/apply-again", tag = "clusters",
+    request_body = Reapplication, responses((status = CREATED, body = ChangeStatus))
+)]
+pub async fn apply_again(
+    State(console): App,
+    OnCluster(cluster, actor): OnCluster,
+    Json(decision): Json<Reapplication>,
+) -> Result<(StatusCode, Json<ChangeStatus>)> {
+    Ok((StatusCode::CREATED, Json(drift::apply_again(&console, &cluster, &actor, decision).await?)))
 }

@@ -1,6 +1,7 @@
 //! The HTTP API. A handler extracts, authorises, calls and returns a wire type; its doc becomes OpenAPI text.
 
 mod accounts;
+mod audit;
 mod changes;
 mod clusters;
 mod drafts;
@@ -8,6 +9,7 @@ mod extract;
 mod health;
 mod metrics;
 mod openapi;
+mod policy;
 mod problem;
 mod session;
 mod site;
@@ -59,7 +61,12 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(accounts::issue_reset_link))
         .routes(routes!(accounts::list_tokens, accounts::create_token))
         .routes(routes!(accounts::revoke_token))
-        .routes(routes!(accounts::list_audit))
+        .routes(routes!(audit::list_audit))
+        .routes(routes!(audit::export_audit))
+        .routes(routes!(audit::list_cluster_audit))
+        .routes(routes!(audit::export_cluster_audit))
+        .routes(routes!(policy::get_policy, policy::set_policy))
+        .routes(routes!(policy::get_pause, policy::pause, policy::resume))
         .routes(routes!(clusters::get_schema))
         .routes(routes!(clusters::list_clusters))
         .routes(routes!(clusters::get_cluster))
@@ -69,10 +76,11 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(clusters::check_connection))
         .routes(routes!(clusters::list_revisions))
         .routes(routes!(clusters::get_revision))
-        .routes(routes!(clusters::list_cluster_audit))
+        .routes(routes!(clusters::list_queue_history))
         .routes(routes!(clusters::get_drift))
         .routes(routes!(clusters::adopt_drift))
         .routes(routes!(clusters::revert_drift))
+        .routes(routes!(clusters::apply_again))
         .routes(routes!(health::get_health))
         .routes(routes!(health::get_health_settings, health::update_health_settings))
         .routes(routes!(changes::list_changes))
@@ -80,6 +88,10 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(changes::get_change))
         .routes(routes!(changes::comment_on_change))
         .routes(routes!(changes::approve_change))
+        .routes(routes!(changes::request_changes))
+        .routes(routes!(changes::apply_change))
+        .routes(routes!(changes::override_change))
+        .routes(routes!(changes::get_impact))
         .routes(routes!(changes::reject_change))
         .routes(routes!(changes::withdraw_change))
         .routes(routes!(changes::retry_change))

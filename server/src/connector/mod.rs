@@ -162,6 +162,8 @@ pub enum Progress {
     NotYet(String, Vec<Mismatch>),
     /// To be run again for as long as it takes, as for a drain. Other changes can apply meanwhile.
     Waiting(String),
+    /// As `Waiting`, for a write that is left to someone else, such as a GitOps controller.
+    HandedOver(String),
 }
 
 /// What the running scheduler shows of one changed field.

@@ -18,6 +18,8 @@ pub struct Attempt {
     pub marker: String,
     /// Something may have been stored.
     pub written: bool,
+    /// The scheduler was seen to match the base just before, so a mismatch is this attempt's doing.
+    pub sound_before: bool,
     /// Set once it is being taken back.
     pub undo_reason: Option<String>,
     pub verification: Option<Verification>,
@@ -34,19 +36,27 @@ pub struct StoredStep {
     pub state: StepState,
 }
 
-record!(Attempt { id, address, marker, written, undo_reason, verification, mismatches, memo });
+record!(Attempt { id, address, marker, written, sound_before, undo_reason, verification, mismatches, memo });
 record!(StoredStep { position, title, effect, action, undoes, state });
 record!(Step { title, undoes, state, message, started_at, finished_at });
 record!(FieldOutcome { queue, field, status });
 record!(ApplyMark { change, title, at, outcome });
 
-pub async fn insert(db: &mut Connection, change: &ChangeRecord, address: &str, marker: &str) -> Result<Attempt> {
+pub async fn insert(
+    db: &mut Connection,
+    change: &ChangeRecord,
+    address: &str,
+    marker: &str,
+    sound_before: bool,
+) -> Result<Attempt> {
     sql!(
-        "INSERT INTO attempts (change_id, version, address, marker, started_at) VALUES (?, ?, ?, ?, ?) RETURNING *",
+        "INSERT INTO attempts (change_id, version, address, marker, sound_before, started_at)
+         VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
         change.id,
         change.version,
         address,
         marker,
+        sound_before,
         Timestamp::now(),
     )
     .one(db)

@@ -30,6 +30,7 @@ impl By {
 pub enum Subject {
     User,
     Token,
+    Console,
     Cluster(ClusterId),
     Change(ClusterId, ChangeId, u32),
 }
@@ -41,6 +42,7 @@ pub async fn record(db: &mut Connection, by: By, subject: Subject, event: &str, 
     let (subject, cluster, change, version) = match subject {
         Subject::User => ("user", None, None, None),
         Subject::Token => ("token", None, None, None),
+        Subject::Console => ("console", None, None, None),
         Subject::Cluster(cluster) => ("cluster", Some(cluster), None, None),
         Subject::Change(cluster, change, version) => ("change", Some(cluster), Some(change), Some(version)),
     };
@@ -63,7 +65,28 @@ pub async fn record(db: &mut Connection, by: By, subject: Subject, event: &str, 
     Ok(())
 }
 
-pub async fn list(db: &mut Connection, cluster: Option<ClusterId>, window: Window) -> Result<Page<AuditEntry>> {
+/// An entry has to match all that is given.
+#[derive(Default, serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    /// The start of a user's name.
+    actor: Option<String>,
+    /// An action or its start: `change.approved`, `user.`.
+    action: Option<String>,
+    change: Option<ChangeId>,
+    /// A part of the detail, in any case.
+    text: Option<String>,
+    from: Option<Timestamp>,
+    /// Exclusive.
+    until: Option<Timestamp>,
+}
+
+pub async fn list(
+    db: &mut Connection,
+    cluster: Option<ClusterId>,
+    filter: &Filter,
+    window: Window,
+) -> Result<Page<AuditEntry>> {
     let entries = sql!(
         "SELECT a.id, a.at, u.name AS actor, t.token_name AS token, a.subject || '.' || a.event AS action,
                 c.name AS cluster, a.change_id AS change, a.detail
@@ -71,10 +94,21 @@ pub async fn list(db: &mut Connection, cluster: Option<ClusterId>, window: Windo
          LEFT JOIN users u ON u.id = a.user_id
          LEFT JOIN credentials t ON t.id = a.token_id
          LEFT JOIN clusters c ON c.id = a.cluster_id
-         WHERE (?1 IS NULL OR a.cluster_id = ?1) AND a.id < ?2 ORDER BY a.id DESC LIMIT ?3",
+         WHERE (?1 IS NULL OR a.cluster_id = ?1) AND a.id < ?2
+           AND (?4 IS NULL OR instr(lower(u.name), lower(?4)) = 1)
+           AND (?5 IS NULL OR instr(a.subject || '.' || a.event, ?5) = 1)
+           AND (?6 IS NULL OR a.change_id = ?6) AND (?7 IS NULL OR instr(lower(a.detail), lower(?7)) > 0)
+           AND (?8 IS NULL OR a.at >= ?8) AND (?9 IS NULL OR a.at < ?9)
+         ORDER BY a.id DESC LIMIT ?3",
         cluster,
         window.before,
         window.rows(),
+        filter.actor,
+        filter.action,
+        filter.change,
+        filter.text,
+        filter.from,
+        filter.until,
     );
     Ok(window.page(entries.all(db).await?, |entry: &AuditEntry| entry.id))
 }

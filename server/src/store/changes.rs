@@ -1,15 +1,21 @@
 //! Changes, their versions and their approvals.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use queuewright_schema::{
     Diagnostic, Difference, Edit,
-    wire::{ChangeId, ChangeState, ChangeStatus, EventKind, RevisionId, Timestamp, UserId, Verification},
+    impact::{Harm, Reach},
+    wire::{
+        ChangeId, ChangeState, ChangeStatus, EventKind, Hold, ReviewPolicy, RevisionId, Timestamp, UserId, Verification,
+    },
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Connection, Window,
     audit::{self, By, Subject},
+    bundles::{self, Packed},
     clusters::ClusterId,
     sql::{record, sql},
 };
@@ -25,22 +31,61 @@ pub struct ChangeRecord {
     pub version: u32,
     pub state: ChangeState,
     pub state_detail: Option<String>,
+    pub hold: Option<Hold>,
+    pub purpose: Purpose,
+    pub undoes: Option<ChangeId>,
     /// The outside edit that it replaces with the live revision.
     pub reverts: Option<RevisionId>,
     pub title: String,
     pub reason: String,
+    /// The latest revision that the version has been carried over to.
     pub base: RevisionId,
     pub base_bundle: String,
     /// What the cluster must hold for the change to be written: its base, or the edit that it reverts.
     pub replaced_bundle: String,
     pub bundle: String,
     pub danger_reason: Option<String>,
+    /// Empty once it is closed.
+    pub reach: Reach,
+    pub risky: bool,
+    pub expires_at: Option<Timestamp>,
+    /// The cluster's, as of now.
+    pub policy: ReviewPolicy,
+    pub clearance: Clearance,
     pub contributors: Vec<Contributor>,
     pub approvals: Vec<ApprovalRecord>,
     pub revision: Option<RevisionId>,
     pub verification: Option<Verification>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+/// Why there is a change. The console writes all but the ordinary ones.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Ordinary,
+    /// Puts the live revision back over an outside edit.
+    Revert,
+    /// Has the scheduler load the live revision once more.
+    ApplyAgain,
+    Expiry,
+    /// Takes back a change that the scheduler did not keep.
+    Rollback,
+}
+
+/// What has been decided about the current version, besides its approvals.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Clearance {
+    pub apply_at: Option<Timestamp>,
+    /// An approver has said that it is to be applied.
+    pub released: bool,
+    /// The address for which it needs no more approvals.
+    pub waived_for: Option<String>,
+    pub override_reason: Option<String>,
+    /// Someone has asked for its apply to be taken back, which waits for nothing.
+    pub recalled: bool,
 }
 
 #[derive(Clone, Deserialize)]
@@ -53,6 +98,7 @@ pub struct Contributor {
 pub struct ApprovalRecord {
     pub user: UserId,
     pub name: String,
+    pub groups: Vec<String>,
     pub address: String,
     #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
     pub at: Timestamp,
@@ -66,6 +112,8 @@ pub struct Findings {
     pub new_dangers: Vec<Diagnostic>,
     /// The titles of the steps that would apply it.
     pub plan: Vec<String>,
+    pub reach: Reach,
+    pub risky: bool,
 }
 
 record!(ChangeRecord {
@@ -77,6 +125,9 @@ record!(ChangeRecord {
     version,
     state,
     state_detail,
+    hold,
+    purpose,
+    undoes,
     reverts,
     title,
     reason,
@@ -85,6 +136,11 @@ record!(ChangeRecord {
     replaced_bundle,
     bundle,
     danger_reason,
+    reach,
+    risky,
+    expires_at,
+    policy,
+    clearance,
     contributors,
     approvals,
     revision,
@@ -92,9 +148,16 @@ record!(ChangeRecord {
     created_at,
     updated_at,
 });
-record!(Findings { edits, differences, diagnostics, new_dangers, plan });
+record!(Findings { edits, differences, diagnostics, new_dangers, plan, reach, risky });
 
 impl ChangeRecord {
+    /// Whether nothing that decides what becomes of it has happened since `earlier` was read.
+    pub fn stands_as(&self, earlier: &Self) -> bool {
+        let standing =
+            |change: &Self| (change.version, change.base, change.state, change.hold, change.clearance.clone());
+        standing(self) == standing(earlier)
+    }
+
     pub fn status(&self) -> ChangeStatus {
         ChangeStatus { id: self.id, version: self.version, state: self.state }
     }
@@ -103,20 +166,22 @@ impl ChangeRecord {
 macro_rules! select_changes {
     ($rest:literal) => {
         concat!(
-            "SELECT c.*, k.name AS cluster, u.name AS author, v.title, v.reason, v.base, v.bundle, v.danger_reason,
+            "SELECT c.*, k.name AS cluster, k.policy, u.name AS author, v.title, v.reason, v.danger_reason, v.risky, v.expires_at,
+                b.number AS base, ifnull(c.carried_bundle, v.bundle) AS bundle, iif(c.open, v.reach, '{}') AS reach,
                 b.bundle AS base_bundle, ifnull(o.bundle, b.bundle) AS replaced_bundle, r.number AS revision, a.verification,
                 (SELECT json_group_array(json_object('id', id, 'name', name)) FROM users
                  WHERE id IN (SELECT author_id FROM change_versions WHERE change_id = c.id)) AS contributors,
-                (SELECT json_group_array(json_object('user', user_id, 'name', name, 'address', address, 'at', at) ORDER BY at)
+                (SELECT json_group_array(
+                    json_object('user', user_id, 'name', name, 'groups', json(groups), 'address', address, 'at', at) ORDER BY at)
                  FROM approvals JOIN users ON users.id = user_id
                  WHERE change_id = c.id AND approvals.version = c.version) AS approvals
              FROM changes c
              JOIN clusters k ON k.id = c.cluster_id
              JOIN users u ON u.id = c.author_id
              JOIN change_versions v ON v.change_id = c.id AND v.number = c.version
-             JOIN revisions b ON b.cluster_id = c.cluster_id AND b.number = v.base
+             JOIN revisions b ON b.cluster_id = c.cluster_id AND b.number = ifnull(c.carried_base, v.base)
              LEFT JOIN revisions o ON o.cluster_id = c.cluster_id AND o.number = c.reverts
-             LEFT JOIN attempts a ON a.change_id = c.id AND a.outcome = 'live'
+             LEFT JOIN attempts a ON a.change_id = c.id AND a.version = c.version AND a.outcome = 'live'
              LEFT JOIN revisions r ON r.attempt_id = a.id ",
             $rest
         )
@@ -157,50 +222,157 @@ pub async fn open(db: &mut Connection, cluster: ClusterId) -> Result<Vec<ChangeR
     list(db, &[cluster], Some(true), Window::ALL).await
 }
 
+/// What a change is for, and what it takes back.
+#[derive(Clone, Copy)]
+pub struct Cause {
+    pub purpose: Purpose,
+    pub undoes: Option<ChangeId>,
+    pub reverts: Option<RevisionId>,
+}
+
+impl Cause {
+    pub const ORDINARY: Self = Self { purpose: Purpose::Ordinary, undoes: None, reverts: None };
+}
+
 /// Creates a draft without a version; [`add_version`] must follow in the same transaction.
-pub async fn insert(
-    db: &mut Connection,
-    cluster: ClusterId,
-    author: UserId,
-    reverts: Option<RevisionId>,
-) -> Result<ChangeId> {
+pub async fn insert(db: &mut Connection, cluster: ClusterId, author: UserId, cause: Cause) -> Result<ChangeId> {
     sql!(
-        "INSERT INTO changes (cluster_id, author_id, version, state, reverts, created_at, updated_at)
-         VALUES (?1, ?2, 0, ?3, ?4, ?5, ?5) RETURNING id",
+        "INSERT INTO changes (cluster_id, author_id, version, state, purpose, undoes, reverts, created_at, updated_at)
+         VALUES (?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, ?7) RETURNING id",
         cluster,
         author,
         ChangeState::Draft,
-        reverts,
+        cause.purpose,
+        cause.undoes,
+        cause.reverts,
         Timestamp::now(),
     )
     .one(db)
     .await
 }
 
-pub struct NewVersion<'a> {
+/// Once a person has edited a change, nothing is known of what it is for.
+pub async fn make_ordinary(db: &mut Connection, id: ChangeId) -> Result<()> {
+    sql!("UPDATE changes SET purpose = ? WHERE id = ?", Purpose::Ordinary, id).run(db).await?;
+    Ok(())
+}
+
+/// The content of a version, ready to be stored.
+pub struct Content {
+    pub bundle: Packed,
+    pub findings: Findings,
+}
+
+/// All else about a version.
+#[derive(Default)]
+pub struct Cover<'a> {
     pub author: UserId,
     pub title: &'a str,
     pub reason: &'a str,
     pub base: RevisionId,
-    pub bundle: &'a str,
-    pub danger_reason: Option<&'a str>,
-    pub findings: &'a Findings,
+    /// Kept only if there are new dangers.
+    pub danger_reason: &'a str,
+    pub apply_at: Option<Timestamp>,
+    pub expires_at: Option<Timestamp>,
 }
 
-pub async fn add_version(db: &mut Connection, id: ChangeId, new: NewVersion<'_>) -> Result<ChangeRecord> {
-    let number: u32 =
-        sql!("UPDATE changes SET version = version + 1 WHERE id = ? RETURNING version", id).one(db).await?;
-    let found = new.findings;
+/// Nothing that was decided about an earlier version holds for it.
+pub async fn add_version(
+    db: &mut Connection,
+    id: ChangeId,
+    cover: Cover<'_>,
+    content: &Content,
+) -> Result<ChangeRecord> {
+    let number: u32 = sql!(
+        "UPDATE changes SET version = version + 1, carried_base = NULL, carried_bundle = NULL, accepted_harms = '[]', clearance = ?
+         WHERE id = ? RETURNING version",
+        Clearance { apply_at: cover.apply_at, ..Clearance::default() }, id,
+    )
+    .one(db)
+    .await?;
+    let Content { bundle, findings: found } = content;
+    let danger_reason = (!found.new_dangers.is_empty()).then_some(cover.danger_reason);
+    bundles::save(db, bundle).await?;
     sql!(
         "INSERT INTO change_versions (change_id, number, author_id, title, reason, base, bundle, danger_reason, created_at,
-                                      edits, differences, diagnostics, new_dangers, plan)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        id, number, new.author, new.title, new.reason, new.base, new.bundle, new.danger_reason, Timestamp::now(),
-        found.edits, found.differences, found.diagnostics, found.new_dangers, found.plan,
+                                      expires_at, edits, differences, diagnostics, new_dangers, plan, reach, risky)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        id, number, cover.author, cover.title, cover.reason, cover.base, bundle.hash, danger_reason, Timestamp::now(),
+        cover.expires_at, found.edits, found.differences, found.diagnostics, found.new_dangers, found.plan, found.reach,
+        found.risky,
     )
     .run(db)
     .await?;
     get(db, id).await
+}
+
+/// Moves the current version to a newer base, on which it has the same effect.
+pub async fn carry(db: &mut Connection, id: ChangeId, base: RevisionId, bundle: &Packed) -> Result<()> {
+    bundles::save(db, bundle).await?;
+    sql!("UPDATE changes SET carried_base = ?, carried_bundle = ? WHERE id = ?", base, bundle.hash, id).run(db).await?;
+    Ok(())
+}
+
+/// The bundles of the current version and of its base, as it was submitted.
+pub struct Submitted {
+    pub base_bundle: String,
+    pub bundle: String,
+}
+
+record!(Submitted { base_bundle, bundle });
+
+pub async fn submitted(db: &mut Connection, change: &ChangeRecord) -> Result<Submitted> {
+    sql!(
+        "SELECT r.bundle AS base_bundle, v.bundle FROM change_versions v JOIN revisions r ON r.cluster_id = ? AND r.number = v.base
+         WHERE v.change_id = ? AND v.number = ?",
+        change.cluster_id, change.id, change.version,
+    )
+    .one(db)
+    .await
+}
+
+pub async fn save_clearance(db: &mut Connection, change: &ChangeRecord) -> Result<()> {
+    sql!("UPDATE changes SET clearance = ? WHERE id = ?", change.clearance, change.id).run(db).await?;
+    Ok(())
+}
+
+/// The harms that someone who let the current version go ahead could see.
+pub async fn accepted_harms(db: &mut Connection, id: ChangeId) -> Result<HashSet<Harm>> {
+    let harms: Vec<Harm> = sql!("SELECT accepted_harms FROM changes WHERE id = ?", id).one(db).await?;
+    Ok(harms.into_iter().collect())
+}
+
+pub async fn accept_harms(db: &mut Connection, id: ChangeId, harms: impl Iterator<Item = Harm>) -> Result<()> {
+    let mut all = accepted_harms(db, id).await?;
+    all.extend(harms);
+    sql!("UPDATE changes SET accepted_harms = ? WHERE id = ?", Vec::from_iter(all), id).run(db).await?;
+    Ok(())
+}
+
+/// The change that has undone the current version, or still may.
+pub async fn undone_by(db: &mut Connection, change: &ChangeRecord) -> Result<Option<ChangeId>> {
+    sql!(
+        "SELECT max(id) FROM changes WHERE undoes = ?1 AND (open OR state = 'live')
+            AND created_at >= (SELECT created_at FROM change_versions WHERE change_id = ?1 AND number = ?2)",
+        change.id,
+        change.version,
+    )
+    .one(db)
+    .await
+}
+
+/// Gives `to` the approvals of `from`, for the record.
+pub async fn copy_approvals(db: &mut Connection, from: &ChangeRecord, to: &ChangeRecord) -> Result<()> {
+    sql!(
+        "INSERT INTO approvals SELECT ?, ?, user_id, address, at FROM approvals WHERE change_id = ? AND version = ?",
+        to.id,
+        to.version,
+        from.id,
+        from.version,
+    )
+    .run(db)
+    .await?;
+    Ok(())
 }
 
 pub async fn findings(db: &mut Connection, change: &ChangeRecord) -> Result<Findings> {
@@ -241,13 +413,21 @@ pub async fn advance(
         .await
 }
 
+/// Adds to the timeline, and leaves the state and its detail alone.
+pub async fn note(db: &mut Connection, change: &ChangeRecord, event: EventKind, text: &str) -> Result<()> {
+    let subject = Subject::Change(change.cluster_id, change.id, change.version);
+    audit::record(db, By::CONSOLE, subject, &crate::word(&event), text).await
+}
+
 /// Sets the state silently, for moves within one apply.
 pub async fn set_state(db: &mut Connection, change: &mut ChangeRecord, state: ChangeState) -> Result<()> {
     change.state = state;
+    change.hold = change.hold.filter(|_| state == ChangeState::Waiting);
     sql!(
-        "UPDATE changes SET state = ?, state_detail = ?, updated_at = ? WHERE id = ?",
+        "UPDATE changes SET state = ?, state_detail = ?, hold = ?, updated_at = ? WHERE id = ?",
         state,
         change.state_detail,
+        change.hold,
         Timestamp::now(),
         change.id,
     )

@@ -1,7 +1,10 @@
 //! Revisions, and which of them is live.
 
-use anyhow::Result;
-use queuewright_schema::wire::{Origin, Page, Revision, RevisionId, Timestamp, UserId};
+use anyhow::{Context, Result};
+use queuewright_schema::{
+    Difference,
+    wire::{Origin, Page, QueueRevision, Revision, RevisionId, Timestamp, UserId},
+};
 
 use super::{
     Connection, Window,
@@ -9,7 +12,19 @@ use super::{
     sql::{record, sql},
 };
 
-record!(Revision { revision, parent, title, origin, author, approvers, change, verification, live, created_at });
+record!(Revision {
+    revision,
+    parent,
+    title,
+    origin,
+    author,
+    approvers,
+    overridden,
+    change,
+    verification,
+    live,
+    created_at
+});
 
 /// A cluster's live revision.
 #[derive(Clone, PartialEq)]
@@ -71,6 +86,8 @@ pub async fn list(db: &mut Connection, cluster: ClusterId, window: Window) -> Re
     let revisions = sql!(
         "SELECT r.number AS revision, r.parent, r.title, r.origin, r.created_at, u.name AS author,
                 a.change_id AS change, a.verification, r.number = c.live_revision AS live,
+                EXISTS (SELECT 1 FROM audit_log l
+                        WHERE (l.change_id, l.version, l.event) = (a.change_id, a.version, 'overridden')) AS overridden,
                 (SELECT json_group_array(u.name ORDER BY p.at) FROM approvals p JOIN users u ON u.id = p.user_id
                  WHERE (p.change_id, p.version, p.address) = (a.change_id, a.version, a.address)) AS approvers
          FROM revisions r
@@ -88,4 +105,48 @@ pub async fn list(db: &mut Connection, cluster: ClusterId, window: Window) -> Re
 pub async fn get(db: &mut Connection, cluster: ClusterId, number: RevisionId) -> Result<Option<Revision>> {
     let page = list(db, cluster, Window { before: number.0.saturating_add(1), limit: 1 }).await?;
     Ok(page.items.into_iter().find(|item| item.revision == number))
+}
+
+/// Files a revision's differences under their queues.
+pub async fn index(
+    db: &mut Connection,
+    cluster: ClusterId,
+    number: RevisionId,
+    differences: &Vec<Difference>,
+) -> Result<()> {
+    sql!(
+        "INSERT INTO queue_history
+         SELECT ?, value ->> 'queue' AS queue, ?, json_group_array(json(value) ORDER BY key) FROM json_each(?) GROUP BY queue",
+        cluster, number, differences,
+    )
+    .run(db)
+    .await?;
+    Ok(())
+}
+
+struct Indexed {
+    revision: RevisionId,
+    differences: Vec<Difference>,
+}
+
+record!(Indexed { revision, differences });
+
+pub async fn of_queue(
+    db: &mut Connection,
+    cluster: ClusterId,
+    queue: &str,
+    window: Window,
+) -> Result<Page<QueueRevision>> {
+    let rows: Vec<Indexed> = sql!(
+        "SELECT * FROM queue_history WHERE cluster_id = ? AND queue = ? AND revision < ? ORDER BY revision DESC LIMIT ?",
+        cluster, queue, window.before, window.rows(),
+    )
+    .all(db)
+    .await?;
+    let mut items = Vec::new();
+    for Indexed { revision, differences } in rows {
+        let revision = get(db, cluster, revision).await?.context("a revision is missing")?;
+        items.push(QueueRevision { revision, differences });
+    }
+    Ok(window.page(items, |item| item.revision.revision.0))
 }

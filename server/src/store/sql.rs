@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use queuewright_schema::{Environment, SchedulerKind, wire::*};
+use queuewright_schema::{Environment, SchedulerKind, impact::Reach, wire::*};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use sqlx::{
@@ -11,7 +11,11 @@ use sqlx::{
     sqlite::{SqliteArguments, SqliteRow},
 };
 
-use super::{Connection, clusters::ClusterId};
+use super::{
+    Connection,
+    changes::{Clearance, Purpose},
+    clusters::ClusterId,
+};
 use crate::connector::{Effect, FieldStatus};
 
 type Query = sqlx::query::Query<'static, Sqlite, SqliteArguments>;
@@ -145,6 +149,9 @@ stored!(
     => String, crate::word, |word| Ok(serde_json::from_value(Value::String(word))?)
 );
 stored!(Value, Environment, Usage, BTreeMap<String, Role> => String, to_json, from_json);
+
+stored!(Hold, Purpose => String, crate::word, |word| Ok(serde_json::from_value(Value::String(word))?));
+stored!(ReviewPolicy, Reach, Clearance => String, to_json, from_json);
 
 impl<T: Serialize> Param for Vec<T> {
     fn bind(&self, query: Query) -> Query {

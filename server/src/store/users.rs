@@ -9,7 +9,7 @@ use super::{
     sql::{record, sql},
 };
 
-record!(User { id, name, role, cluster_roles, disabled, invited, created_at, last_sign_in });
+record!(User { id, name, role, cluster_roles, groups, disabled, invited, created_at, last_sign_in });
 
 macro_rules! select_users {
     ($rest:literal) => {
@@ -62,6 +62,11 @@ pub async fn set_password_hash(db: &mut Connection, id: UserId, hash: &str) -> R
 
 pub async fn set_standing(db: &mut Connection, id: UserId, role: Role, disabled: bool) -> Result<()> {
     sql!("UPDATE users SET role = ?, disabled = ? WHERE id = ?", role, disabled, id).run(db).await?;
+    Ok(())
+}
+
+pub async fn set_groups(db: &mut Connection, id: UserId, groups: &Vec<String>) -> Result<()> {
+    sql!("UPDATE users SET groups = ? WHERE id = ?", groups, id).run(db).await?;
     Ok(())
 }
 

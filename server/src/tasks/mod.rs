@@ -3,7 +3,9 @@
 //! A task wakes on a timer or a nudge, reads from the database what there is to do, and is safe to run twice.
 
 pub mod apply;
+mod attempt;
 pub mod poll;
+mod settle;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 

@@ -1,12 +1,20 @@
 //! What a proposal would do to a cluster, worked out away from the database.
 
-use queuewright_schema::{Bundle, Diagnostic, Environment, locks, wire::ProblemCode};
+use queuewright_schema::{
+    Bundle, Diagnostic, DifferenceKind, Environment, Rollback,
+    impact::{impact, reach},
+    locks,
+    wire::ProblemCode,
+};
 
 use crate::{
     compute,
     console::Cluster,
     error::{Error, Result},
-    store::changes::Findings,
+    store::{
+        bundles::Packed,
+        changes::{Content, Findings},
+    },
 };
 
 async fn diagnose(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environment: &Environment) -> Vec<Diagnostic> {
@@ -28,7 +36,7 @@ pub async fn blockers(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environ
 }
 
 /// Refuses what cannot be applied.
-pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environment: &Environment) -> Result<Findings> {
+pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environment: &Environment) -> Result<Content> {
     let diagnostics = diagnose(cluster, base, wanted, environment).await;
     if let Some(first) = diagnostics.iter().find(|diagnostic| diagnostic.blocks()) {
         let detail = match diagnostics.iter().filter(|diagnostic| diagnostic.blocks()).count() {
@@ -39,12 +47,38 @@ pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environm
         };
         return Err(Error::Refused { code: ProblemCode::InvalidConfiguration, detail, diagnostics });
     }
-    let (old, new) = (base.clone(), wanted.clone());
-    Ok(Findings {
-        edits: None,
-        differences: compute(move || new.differences_from(&old)).await,
-        new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
-        diagnostics,
-        plan: cluster.connector.plan(&base.queues, &wanted.queues).into_iter().map(|step| step.title).collect(),
-    })
+    let plan = cluster.connector.plan(&base.queues, &wanted.queues).into_iter().map(|step| step.title).collect();
+    let (base, wanted, environment, running) = (base.clone(), wanted.clone(), environment.clone(), cluster.running());
+    let content = compute(move || {
+        let differences = wanted.differences_from(&base);
+        let risky = differences.iter().any(|difference| difference.kind == DifferenceKind::Removed)
+            || impact(&base, &wanted, &environment, &running.items).iter().any(|found| found.kind.is_harm());
+        let findings = Findings {
+            edits: None,
+            differences,
+            new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
+            diagnostics,
+            plan,
+            reach: reach(&base.queues, &wanted.queues, &environment),
+            risky,
+        };
+        Content { bundle: Packed::of(&wanted), findings }
+    });
+    Ok(content.await)
+}
+
+/// What it takes for a scheduler that runs `running` to have the values of `earlier` again.
+pub async fn way_back(cluster: &Cluster, running: &Bundle, earlier: &Bundle, environment: &Environment) -> Rollback {
+    let (running, earlier, environment) = (running.clone(), earlier.clone(), environment.clone());
+    let rollout = cluster.connector.rollout();
+    compute(move || Rollback::plan(&running, &earlier, &environment, rollout)).await
+}
+
+/// A reason, followed by where a rollback is more than the old text.
+pub fn with_departures(reason: &str, departures: &[String]) -> String {
+    if departures.is_empty() {
+        return reason.to_owned();
+    }
+    let departures = crate::some_of(departures.iter().cloned()).replace(".; ", ". ");
+    format!("{reason}\n\nThe old text alone would not do. {departures}").trim_start().to_owned()
 }

@@ -2,25 +2,43 @@
 
 mod analysis;
 pub mod drift;
+mod freeze;
+pub mod gate;
+pub mod impact;
+pub mod policy;
+pub mod proposals;
+pub mod rebase;
 pub mod review;
 pub mod rules;
+pub mod undo;
 pub mod views;
 
-use queuewright_schema::wire::{ChangeState, EventKind, Origin, ProblemCode, RevisionId, Verification};
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use queuewright_schema::wire::{
+    ChangeId, ChangeState, EventKind, Origin, ProblemCode, RevisionId, Timestamp, Verification,
+};
 
 pub use self::analysis::blockers;
 use crate::{
-    console::Cluster,
+    console::{Cluster, Console},
     error::{Error, Result},
     store::{
         Connection,
         attempts::{self, Attempt},
         audit::By,
-        changes::{self, ChangeRecord},
+        changes::{self, ChangeRecord, Purpose},
         clusters,
+        follow_ups::{self, Settling},
         revisions::{self, Live, NewRevision},
     },
 };
+
+pub async fn find(console: &Console, db: &mut Connection, id: ChangeId) -> Result<(Arc<Cluster>, ChangeRecord)> {
+    let change = changes::find(db, id).await?.ok_or_else(|| Error::not_found(format!("There is no change {id}.")))?;
+    Ok((console.cluster(&change.cluster)?, change))
+}
 
 pub async fn live_revision(db: &mut Connection, cluster: &Cluster) -> Result<Live> {
     if let Some(live) = revisions::live(db, cluster.id).await? {
@@ -31,26 +49,14 @@ pub async fn live_revision(db: &mut Connection, cluster: &Cluster) -> Result<Liv
     Err(Error::new(ProblemCode::Unavailable, detail.trim_end()))
 }
 
-/// Records a new live revision. Changes that rest on other content can then no longer be written.
+/// Records a new live revision. The apply task then carries the open changes over to it.
 pub async fn promote(db: &mut Connection, cluster: &Cluster, new: NewRevision<'_>) -> anyhow::Result<RevisionId> {
-    let bundle = new.bundle;
+    if new.origin != Origin::Reformatted {
+        follow_ups::set_settling(db, cluster.id, None).await?;
+    }
     let number = revisions::insert(db, cluster.id, new).await?;
     revisions::set_live(db, cluster.id, number).await?;
-    for mut change in changes::open(db, cluster.id).await? {
-        let unwritten = matches!(change.state, ChangeState::InReview | ChangeState::Approved | ChangeState::Failed);
-        if unwritten && change.base_bundle != bundle {
-            mark_outdated(db, &mut change, number).await?;
-        }
-    }
     Ok(number)
-}
-
-pub async fn mark_outdated(db: &mut Connection, change: &mut ChangeRecord, live: RevisionId) -> anyhow::Result<()> {
-    let text = format!(
-        "It is based on revision {}, and revision {live} is live now. Nothing was written. Edit it to submit it on the new base.",
-        change.base
-    );
-    changes::advance(db, change, ChangeState::NeedsRebase, By::CONSOLE, EventKind::BaseMoved, &text).await
 }
 
 /// Ends an attempt by making its change the live revision.
@@ -72,6 +78,10 @@ pub async fn go_live(
         attempt: Some(attempt.id),
     };
     let number = promote(db, cluster, new).await?;
+    change.revision = Some(number);
+    let differences = changes::findings(db, change).await?.differences;
+    revisions::index(db, cluster.id, number, &differences).await?;
+    plan_follow_ups(db, change, verification).await?;
     let text = match verification {
         Verification::Full => format!("Revision {number} is confirmed in the running scheduler."),
         Verification::Partial => {
@@ -80,4 +90,23 @@ pub async fn go_live(
         Verification::None => format!("Revision {number} is written, not confirmed."),
     };
     changes::advance(db, change, ChangeState::Live, By::CONSOLE, EventKind::WentLive, &text).await
+}
+
+async fn plan_follow_ups(db: &mut Connection, change: &ChangeRecord, verification: Verification) -> anyhow::Result<()> {
+    if verification != Verification::None && change.policy.settling_seconds > 0 {
+        let until = Timestamp::now() + SignedDuration::from_secs(change.policy.settling_seconds.into());
+        let settling = Settling { change_id: change.id, until, suspected_at: None };
+        follow_ups::set_settling(db, change.cluster_id, Some(settling)).await?;
+    }
+    if let Some(at) = change.expires_at {
+        follow_ups::add_expiry(db, change.cluster_id, change.id, at).await?;
+    }
+    let Some(undone) = change.undoes else { return Ok(()) };
+    follow_ups::remove_expiry(db, undone).await?;
+    let mut undone = changes::get(db, undone).await?;
+    if change.purpose == Purpose::Rollback && undone.state == ChangeState::Live {
+        let text = format!("Change {} has taken it back. {}", change.id, change.reason);
+        changes::advance(db, &mut undone, ChangeState::RolledBack, By::CONSOLE, EventKind::RolledBack, &text).await?;
+    }
+    Ok(())
 }

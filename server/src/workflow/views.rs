@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use queuewright_schema::wire::{self, *};
 
-use super::{review, rules};
+use super::{find, rules};
 use crate::{
     accounts::Actor,
     connector::{FieldOutcome, FieldStatus},
@@ -15,20 +15,21 @@ use crate::{
         Connection, Window, attempts, audit, bundles,
         changes::{self, ChangeRecord},
         clusters::{self, Sighting},
+        follow_ups, policy,
         revisions::{self, Live},
     },
 };
-
-fn waits_for(cluster: &Cluster, change: &ChangeRecord, actor: &Actor) -> bool {
-    rules::permit(cluster, change, actor, Action::Approve).is_ok()
-}
 
 fn summary(cluster: &Cluster, change: &ChangeRecord, actor: &Actor) -> ChangeSummary {
     // A closed change keeps the approvals that it had, whatever the policy is today.
     let counted =
         if change.state.is_open() { rules::approvals(cluster, change) } else { change.approvals.iter().collect() };
-    let needed =
-        if change.state == ChangeState::Live { counted.len() as u32 } else { rules::approvals_needed(cluster, change) };
+    let waived = rules::is_waived(cluster, change);
+    let needed = if change.state == ChangeState::Live || waived {
+        counted.len() as u32
+    } else {
+        rules::approvals_needed(cluster, change)
+    };
     ChangeSummary {
         id: change.id,
         cluster: change.cluster.clone(),
@@ -39,7 +40,10 @@ fn summary(cluster: &Cluster, change: &ChangeRecord, actor: &Actor) -> ChangeSum
         base: change.base,
         approvals: counted.iter().map(|approval| Approval { by: approval.name.clone(), at: approval.at }).collect(),
         approvals_needed: needed,
-        waiting_for_me: waits_for(cluster, change, actor),
+        risky: change.risky && change.policy.risky_approvals > 0,
+        overridden: change.clearance.override_reason.is_some(),
+        hold: change.hold,
+        waiting_for_me: rules::waits_for(cluster, change, actor),
         revision: change.revision,
         verification: change.verification,
         created_at: change.created_at,
@@ -74,7 +78,7 @@ pub async fn change_list(
 
 pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Change> {
     let db = &mut *console.db.read().await?;
-    let (cluster, change) = review::find(console, db, id).await?;
+    let (cluster, change) = find(console, db, id).await?;
     let findings = changes::findings(db, &change).await?;
     let (steps, fields, mismatches) = match attempts::latest(db, &change).await? {
         Some(attempt) => {
@@ -91,6 +95,8 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
     Ok(Change {
         summary: summary(&cluster, &change, actor),
         scheduler: cluster.kind(),
+        owners: if rules::is_waived(&cluster, &change) { Vec::new() } else { rules::owners(&cluster, &change) },
+        timing: timing(db, &change).await?,
         contributors: change.contributors.iter().map(|contributor| contributor.name.clone()).collect(),
         edits: findings.edits,
         base_text: bundles::queues_text(db, &change.replaced_bundle).await?,
@@ -98,16 +104,38 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
         settings,
         differences: findings.differences,
         diagnostics: findings.diagnostics,
-        notices: notices_before_apply(db, &cluster, &change).await?,
+        notices: [Vec::from_iter(override_notice(&change)), notices_before_apply(db, &cluster, &change).await?]
+            .concat(),
         steps,
         mismatches,
         unconfirmed: fields.iter().filter_map(unconfirmed).collect(),
         timeline: audit::timeline(db, id).await?,
-        actions: rules::offered(&change).map(offer).collect(),
+        actions: rules::offered(&cluster, &change).map(offer).collect(),
         accepted_dangers: change.danger_reason.map(|reason| AcceptedDangers { reason, dangers: findings.new_dangers }),
         reason: change.reason,
         state_detail: change.state_detail,
     })
+}
+
+async fn timing(db: &mut Connection, change: &ChangeRecord) -> Result<Timing> {
+    let settling = follow_ups::settling(db, change.cluster_id).await?;
+    Ok(Timing {
+        apply_at: change.clearance.apply_at,
+        settles_at: settling.filter(|settling| settling.change_id == change.id).map(|settling| settling.until),
+        expires_at: change.expires_at,
+        undoes: change.undoes,
+        undone_by: changes::undone_by(db, change).await?,
+    })
+}
+
+fn override_notice(change: &ChangeRecord) -> Option<Notice> {
+    let message = format!("An admin has overridden the review: {}", change.clearance.override_reason.as_ref()?);
+    Some(Notice { level: NoticeLevel::Error, message })
+}
+
+pub async fn pause_notice(db: &mut Connection) -> Result<Option<Notice>> {
+    let pause = policy::pause(db).await?;
+    Ok(pause.map(|pause| Notice { level: NoticeLevel::Warning, message: super::gate::paused(&pause) }))
 }
 
 fn planned_step(title: String) -> Step {
@@ -125,12 +153,13 @@ fn unconfirmed(outcome: &FieldOutcome) -> Option<String> {
 }
 
 async fn notices_before_apply(db: &mut Connection, cluster: &Cluster, change: &ChangeRecord) -> Result<Vec<Notice>> {
-    if !matches!(change.state, ChangeState::InReview | ChangeState::Approved | ChangeState::Failed) {
+    if !rules::is_unwritten(change) {
         return Ok(Vec::new());
     }
     let seen = clusters::sighting(db, cluster.id).await?;
     let edited_outside = seen.as_ref().is_some_and(|seen| seen.outside_bundle.is_some()) && change.reverts.is_none();
     let mut notices = seen.map(|seen| seen.notices).unwrap_or_default();
+    notices.extend(pause_notice(db).await?.filter(|_| change.hold != Some(Hold::Pause)));
     let mut warn = |message| notices.push(Notice { level: NoticeLevel::Warning, message });
     if edited_outside {
         warn("The cluster has been edited outside the console. Nothing is written until an approver adopts or reverts that edit.".to_owned());
@@ -183,13 +212,13 @@ pub async fn cluster(db: &mut Connection, cluster: &Cluster, actor: &Actor) -> R
         environment: environment.unwrap_or_else(|| cluster.assumed_environment()),
         target: cluster.target.clone(),
         role: actor.role_on(&cluster.name),
-        policy: cluster.policy.clone(),
+        policy: rules::in_force(&cluster.policy, &policy::get(db, cluster.id).await?),
         sync,
         health: health::summary(db, cluster, &settings).await?,
         live: live.map(|live| LiveRevision { revision: live.number, title: live.title, since: live.created_at }),
         usage,
         open_changes: open.len() as u32,
-        waiting_for_me: open.iter().filter(|change| waits_for(cluster, change, actor)).count() as u32,
+        waiting_for_me: open.iter().filter(|change| rules::waits_for(cluster, change, actor)).count() as u32,
         notices,
     })
 }

@@ -30,9 +30,16 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         "GET /clusters/{name}/changes",
         "GET /changes",
         "GET /changes/{id}",
+        "GET /changes/{id}/impact",
+        "GET /clusters/{name}/audit.csv",
+        "GET /clusters/{name}/policy",
+        "GET /clusters/{name}/queue-history",
+        "GET /pause",
     ];
     let decisions = [
         "POST /changes/{id}/approve",
+        "POST /changes/{id}/request-changes",
+        "POST /changes/{id}/apply",
         "POST /changes/{id}/reject",
         "POST /changes/{id}/withdraw",
         "POST /changes/{id}/retry",
@@ -58,7 +65,13 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         ("POST /clusters/{name}/drift/adopt", "approver", drift.clone()),
         ("POST /clusters/{name}/drift/revert", "approver", drift),
         ("PATCH /clusters/{name}/health/settings", "admin", json!({})),
+        ("POST /clusters/{name}/drift/apply-again", "approver", json!({"revision": 99})),
+        ("POST /changes/{id}/override", "admin", decision.clone()),
+        ("PUT /clusters/{name}/policy", "admin", json!({})),
+        ("PUT /pause", "admin", json!({"reason": "Outage"})),
+        ("DELETE /pause", "admin", Value::Null),
         ("GET /audit", "admin", Value::Null),
+        ("GET /audit.csv", "admin", Value::Null),
         ("GET /users", "admin", Value::Null),
         ("POST /users", "admin", json!({"name": "etl-bot", "role": "viewer"})),
         ("PATCH /users/{id}", "admin", json!({})),
@@ -71,7 +84,7 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
 
 #[tokio::test]
 async fn each_route_admits_exactly_the_roles_that_it_should() {
-    let console = Fixture::new().await;
+    let console = Fixture::with("emergency_override = true").await;
     let proposal = json!({"title": "Resize", "base": 1, "text": resized(128)});
     console.call("second-approver", "POST /clusters/main/changes", proposal).await.expect(201);
 
@@ -80,6 +93,7 @@ async fn each_route_admits_exactly_the_roles_that_it_should() {
         let request = route
             .replace("{name}", "main")
             .replace("{id}", id)
+            .replace("queue-history", "queue-history?queue=root")
             .replace("{revision}", "1")
             .replace("{file}", "yunikorn.json");
         let mut allowed = false;

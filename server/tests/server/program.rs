@@ -33,7 +33,7 @@ pub fn add_admin(dir: &Path) -> String {
 pub struct Server {
     pub process: Child,
     output: Lines<BufReader<ChildStdout>>,
-    address: String,
+    pub address: String,
 }
 
 impl Server {

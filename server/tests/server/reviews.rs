@@ -121,7 +121,7 @@ async fn a_new_danger_takes_a_reason_and_one_more_approval_and_then_holds_up_not
 }
 
 #[tokio::test]
-async fn of_changes_on_one_base_one_is_written_and_the_others_can_be_rebased() {
+async fn of_conflicting_changes_one_is_written_and_the_others_can_be_rebased() {
     let console = Fixture::new().await;
     for size in 1..=20 {
         let id = console.propose(&resized(size)).await;
@@ -173,7 +173,10 @@ async fn a_text_at_the_size_limit_gets_through_and_one_beyond_it_does_not() {
 async fn history_cannot_be_rewritten() {
     let console = Fixture::new().await;
     let mut tx = console.console.db.write().await.unwrap();
-    for statement in ["DELETE FROM audit_log", "UPDATE audit_log SET detail = ''", "UPDATE revisions SET title = ''"] {
+    let replace = "REPLACE INTO audit_log (id, at, subject, event, detail) VALUES (1, 0, '', '', '')";
+    for statement in
+        [replace, "DELETE FROM audit_log", "UPDATE audit_log SET detail = ''", "UPDATE revisions SET title = ''"]
+    {
         let error = sqlx::query(statement).execute(&mut *tx).await.unwrap_err();
         assert!(error.to_string().contains("immutable"), "{error}");
     }

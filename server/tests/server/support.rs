@@ -175,9 +175,18 @@ impl Fixture {
 
     /// Proposes `text` on the live revision, as `editor`.
     pub async fn propose(&self, text: &str) -> i64 {
-        let base = &self.get("/clusters/main/config").await["revision"];
-        let proposal = json!({"title": "Resize", "base": base, "text": text});
+        self.submit(json!({"text": text})).await
+    }
+
+    /// Completes a proposal with a title and the live revision, and submits it as `editor`.
+    pub async fn submit(&self, mut proposal: Value) -> i64 {
+        proposal["title"] = json!("Resize");
+        proposal["base"] = self.get("/clusters/main/config").await["revision"].clone();
         self.call("editor", "POST /clusters/main/changes", proposal).await.expect(201)["id"].as_i64().unwrap()
+    }
+
+    pub async fn set_policy(&self, policy: Value) {
+        self.call("admin", "PUT /clusters/main/policy", policy).await.expect(200);
     }
 
     /// Takes an action on the change's current version.

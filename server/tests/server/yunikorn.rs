@@ -352,3 +352,41 @@ async fn a_write_loses_to_one_that_came_after_its_read() {
         assert_eq!(rig.map()["data"], json!({"queues.yaml": theirs}));
     }
 }
+
+#[tokio::test]
+#[ignore = "needs a real scheduler"]
+async fn drift_is_adopted_or_reverted_a_rollback_restores_what_is_in_effect_and_gitops_is_left_to_write() {
+    let rig = Rig::with_queues().await;
+    let console = rig.console("").await;
+    let offset = async || {
+        let reply = reqwest::get("http://127.0.0.1:9080/ws/v1/partition/default/queue/root.adhoc").await.unwrap();
+        reply.json::<Value>().await.unwrap()["priorityOffset"].as_i64().unwrap_or(0)
+    };
+    let edited = format!("{}            properties: {{priority.offset: '5'}}\n", resized(7));
+    for (decision, in_effect) in [("revert", (64, 0)), ("adopt", (7, 5))] {
+        rig.run("put-config -", &edited);
+        eventually("the edit is in effect", async || offset().await == 5).await;
+        await_sync(&console, "drifted").await;
+        console.settle_drift(decision).await;
+        assert_eq!((rig.batch_gibibytes().await, offset().await), in_effect, "{decision}");
+        await_sync(&console, "in_sync").await;
+    }
+
+    assert_live(&console.settle(console.submit(json!({"restore": 1})).await, "approve").await, "full");
+    assert_eq!((rig.batch_gibibytes().await, offset().await), (64, 0));
+
+    let restored = rig.run("get-config", "");
+    let sync = |gibibytes: &str| {
+        let patch = json!({"data": {"queues.yaml": restored.replace("64Gi", gibibytes)}});
+        rig.run(&format!("api PATCH {MAPS}/yunikorn-configs?fieldManager=kustomize-controller"), &patch.to_string());
+    };
+    sync("32Gi");
+    console.settle_drift("adopt").await;
+    let change = console.push(&restored.replace("64Gi", "48Gi")).await;
+    assert_mentions(&change["state_detail"], "Flux owns queues.yaml");
+    assert_eq!(rig.batch_gibibytes().await, 32);
+    sync("48Gi");
+    console.apply().await;
+    assert_live(&console.change(change["id"].as_i64().unwrap()).await, "full");
+    assert_eq!(rig.batch_gibibytes().await, 48);
+}

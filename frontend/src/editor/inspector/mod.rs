@@ -4,6 +4,7 @@ mod controls;
 mod extra;
 mod form;
 mod header;
+mod history;
 mod notes;
 mod records;
 mod resources;
@@ -20,6 +21,7 @@ pub use self::notes::{Fixes, problem_key};
 use self::{
     form::{OTHER, Scope, members, tab_of_field, tabs},
     header::{Breadcrumb, InEffect, QueueHeader},
+    history::{HISTORY, queue_history},
     notes::problem_notes,
     slot::Subject,
 };
@@ -129,6 +131,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
             .flat_map(|fields| fields.keys())
             .any(|key| top.child(key).is_none());
         names.extend((has_strays && !names.contains(&OTHER)).then_some(OTHER));
+        names.extend(subject.only().map(|_| HISTORY));
         names
     });
     let tab = Memo::new(move |_| {
@@ -161,6 +164,9 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
         (changed.then(|| change_mark(Mark::Changed)), problem_mark(tally)).into_any()
     };
     let panel = move || {
+        if tab.get() == HISTORY {
+            return untrack(|| subject.only().map(|node| queue_history(&node.path))).into_any();
+        }
         let scope = Scope {
             tab: Some(tab.get()),
             inherited: OTHER,
@@ -190,6 +196,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
             </Show>
             {division}
         }
+        .into_any()
     };
     view! {
         {problem_notes(move || subject.problems.get().into_iter().filter(|problem| tab_of(problem.field.as_deref()).is_none()).collect())}

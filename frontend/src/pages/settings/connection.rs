@@ -22,8 +22,8 @@ pub fn ConnectionCard() -> impl IntoView {
                 <Fact term="Scheduler">{scheduler}" · "<a href=schema rel="external">"JSON Schema"</a></Fact>
                 <Fact term=target.kind><span class="path">{target.address}</span></Fact>
                 <Fact term="Changes are verified">{yes_no(target.confirms)}</Fact>
-                <Fact term="Approvals needed">{policy.approvals}</Fact>
                 <Fact term="Authors may approve">{yes_no(policy.authors_may_approve)}</Fact>
+                <Fact term="Emergency override">{yes_no(policy.emergency_override)}</Fact>
                 <Fact term="Only observed">{yes_no(policy.observe_only)}</Fact>
                 <Fact term="Your role">{role_name(role)}</Fact>
             </dl>

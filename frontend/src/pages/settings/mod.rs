@@ -2,11 +2,17 @@
 
 mod connection;
 mod connection_check;
+mod pause;
+mod policy;
+mod policy_lists;
 mod polling;
 
 use leptos::prelude::*;
 
-use self::{connection::ConnectionCard, connection_check::ConnectionCheckCard, polling::PollingCard};
+use self::{
+    connection::ConnectionCard, connection_check::ConnectionCheckCard, pause::PauseCard, policy::PolicyCard,
+    polling::PollingCard,
+};
 use crate::{components::Notices, session, ui::Page};
 
 #[component]
@@ -17,6 +23,8 @@ pub fn SettingsPage() -> impl IntoView {
             <Notices notices />
             <ConnectionCard />
             <ConnectionCheckCard />
+            <PolicyCard />
+            <PauseCard />
             <PollingCard />
         </Page>
     }

@@ -4,7 +4,7 @@
 
 use super::{allocation, siblings};
 use crate::{
-    Diagnostic, Edit, Node, Rollout, Rule,
+    Aftermath, Diagnostic, Edit, Node, Rollout, Rule,
     capacity::{
         catalogue,
         shares::total_weight,
@@ -42,18 +42,20 @@ const STAYS_STOPPED: Rule = Rule::danger(
     "stays-stopped",
     "A refresh starts a stopped queue only if its own `state` is `RUNNING`. Removing the key, or starting its parent, \
      leaves it stopped until the next restart. An apply from the console starts it.",
-);
+)
+.leaving(Aftermath::UntilRestart);
 const OLD_WEIGHT: Rule = Rule::danger(
     "old-weight-lingers",
     "After a change from weights to percentages, the scheduler guarantees the larger of the old and the new share until \
      it restarts.",
-);
+).leaving(Aftermath::UntilRestart);
 const ZERO_SUM_RESTART: Rule = Rule::error(
     "zero-sum-needs-restart",
     "`allow-zero-capacity-sum` is read only when a parent is created, so a refresh still refuses the sum.",
 );
 const NEEDS_RESTART: Rule =
-    Rule::warning("needs-restart", "The change is stored, but takes effect only when the ResourceManager restarts.");
+    Rule::warning("needs-restart", "The change is stored, but takes effect only when the ResourceManager restarts.")
+        .leaving(Aftermath::UntilRestart);
 pub(super) const RULES: &[&Rule] = &[
     &NOT_STOPPED,
     &REMOVED_WHILE_BUSY,

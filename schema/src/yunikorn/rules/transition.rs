@@ -2,7 +2,7 @@
 
 use super::limits::{WILDCARD, limits_of, mentions};
 use crate::{
-    Diagnostic, Edit, Model, Node, Rule, Version,
+    Aftermath, Diagnostic, Edit, Model, Node, Rule, Version,
     yunikorn::{
         DEFAULT_PARTITION, V1_6, V1_9,
         fields::{Fields, is_parent, texts},
@@ -23,29 +23,35 @@ const QUEUE_DRAINS: Rule = Rule::warning(
 const LEAF_BECOMES_PARENT: Rule = Rule::danger(
     "leaf-becomes-parent",
     "Applications in a leaf that becomes a parent keep their pods, but get no more.",
-);
+)
+.leaving(Aftermath::StrandsWork);
 const PARENT_BECOMES_LEAF: Rule = Rule::danger(
     "parent-becomes-leaf",
     "When a parent becomes a leaf, applications in its children get no more pods, and it goes on sorting `fair`.",
-);
+)
+.leaving(Aftermath::StrandsWork);
 const PROPERTY_REMOVED: Rule = Rule::danger(
     "property-removed",
     "A reload visits only the properties that are present, so a removed one stays in force until a restart, while \
      the REST API shows it gone. Write the value that should hold instead.",
-);
+)
+.leaving(Aftermath::UntilRestart);
 const INHERITED_PROPERTY_CHANGED: Rule = Rule::warning(
     "inherited-property-changed",
     "Before 1.9, a property that changes on a parent reaches its existing children only at a restart.",
-);
+)
+.leaving(Aftermath::UntilRestart);
 const WILDCARD_LIMIT_REMOVED: Rule = Rule::danger(
     "wildcard-limit-removed",
     "When the limit for the user `*` is removed and named users' limits remain, it stays in force for the users whom \
      the scheduler tracks already.",
-);
+)
+.leaving(Aftermath::UntilRestart);
 const NEEDS_RESTART: Rule = Rule::warning(
     "needs-restart",
     "A reload does not apply the group resolver or the root's `maxapplications`; on 1.5, no queue's.",
-);
+)
+.leaving(Aftermath::UntilRestart);
 
 pub(super) const RULES: &[&Rule] = &[
     &PARTITION_REMOVED,

@@ -1,9 +1,10 @@
-//! The commands that work on configuration files and need no server.
+//! The commands that work on configuration files. Only `propose` needs a server.
 
 mod check;
 mod diff;
 mod input;
 mod output;
+mod propose;
 mod set;
 mod shares;
 
@@ -21,6 +22,8 @@ pub enum FileCommand {
     Diff(diff::Diff),
     /// Show what each queue is guaranteed and can use at most
     Shares(shares::Shares),
+    /// Submit a file to a console for review
+    Propose(Box<propose::Propose>),
 }
 
 /// The exit status. Of several, the worst counts.
@@ -36,6 +39,7 @@ impl FileCommand {
     pub fn run(self) -> ExitCode {
         let result = match self {
             Self::Check(check) => check.run(),
+            Self::Propose(propose) => propose.run(),
             Self::Set(set) => set.run(),
             Self::Diff(diff) => diff.run(),
             Self::Shares(shares) => shares.run(),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use queuewright_schema::{
-    SchedulerKind, diff,
+    Document, Documents, SchedulerKind, diff,
     settings::{self, Alterations},
     yunikorn::{checksum, settings::MARKER},
 };
@@ -93,6 +93,25 @@ fn setting_outcome(key: String) -> FieldOutcome {
     FieldOutcome { queue: None, field: key, status }
 }
 
+fn holds(maps: &Maps, key: &str, queues: &Document, documents: &Documents) -> bool {
+    maps.text(key) == queues.text() && maps.settings() == documents.settings()
+}
+
+/// Stands in for the write where a GitOps tool would undo ours.
+fn await_sync(maps: &Maps, key: &str, tool: &str, push: &Push) -> Result<Progress, Fault> {
+    if holds(maps, key, &push.wanted, &push.wanted_documents) {
+        return done(format!("{tool} has delivered the approved file."));
+    }
+    if ![push.base.text(), push.wanted.text()].contains(&maps.text(key).as_str()) {
+        return Err(Fault::Moved);
+    }
+    let settings = if altered_settings(push).is_empty() { "" } else { ", with the altered settings" };
+    Ok(Progress::HandedOver(format!(
+        "{tool} owns {key} in {CONFIGS}. Download the approved file and commit it unchanged{settings}. The apply goes on \
+         when it arrives."
+    )))
+}
+
 impl Yunikorn {
     pub(super) async fn take_step(&self, action: Action, push: &Push, memo: &mut Value) -> Result<Progress, Fault> {
         match action {
@@ -124,7 +143,8 @@ impl Yunikorn {
     async fn inspect(&self, push: &Push, memo: &mut Value) -> Result<Progress, Fault> {
         let maps = self.kubernetes.read().await?;
         let key = maps.queue_key(self.policy_group.as_deref());
-        if maps.text(&key) != push.base.text() || maps.settings() != push.base_documents.settings() {
+        let has_arrived = maps.gitops_owner(&key).is_some() && holds(&maps, &key, &push.wanted, &push.wanted_documents);
+        if !has_arrived && !holds(&maps, &key, &push.base, &push.base_documents) {
             return Err(Fault::Moved);
         }
         let after = maps.with(&key, &wanted_slots(&maps, &key, push));
@@ -144,6 +164,9 @@ impl Yunikorn {
 
     async fn write(&self, push: &Push, Before { key, slots }: &Before) -> Result<Progress, Fault> {
         let maps = self.kubernetes.read().await?;
+        if let Some(tool) = maps.gitops_owner(key).filter(|_| push.wanted != push.base) {
+            return await_sync(&maps, key, tool, push);
+        }
         let now = maps.slots(key);
         if now.marker.as_ref() == Some(&push.marker) && maps.text(key) == push.wanted.text() {
             return done("It had already been written.");
@@ -169,7 +192,8 @@ impl Yunikorn {
                 }
                 error => error.into(),
             })?;
-            let has_settings = altered.is_empty() || has_seen(&loaded, push);
+            let is_echoed = |(name, value): (&String, &Option<String>)| loaded.extra.get(name) == value.as_ref();
+            let has_settings = has_seen(&loaded, push) || altered.iter().all(is_echoed);
             if loaded.checksum.as_ref() == Some(&wanted) && has_settings {
                 return done(format!("Checksum {}.", &wanted[..12]));
             }
@@ -218,6 +242,11 @@ impl Yunikorn {
         if maps.text(key) != push.wanted.text() {
             return done("Someone else has edited the queues since, so they were left alone.");
         }
+        if let Some(tool) = maps.gitops_owner(key).filter(|_| push.wanted != push.base) {
+            return Ok(Progress::HandedOver(format!(
+                "{tool} owns {key}. Revert the commit, and the rollback goes on."
+            )));
+        }
         // A setting that someone else has edited since stays theirs.
         let (held, ours) = (maps.settings(), altered_settings(push));
         let mut undo = slots.settings.alterations_from(&held);
@@ -236,7 +265,14 @@ impl Yunikorn {
             }
         }
         match loaded {
-            Ok(loaded) if loaded.checksum == Some(checksum(push.base.text())) => done("It runs the previous file."),
+            Ok(loaded) if loaded.checksum == Some(checksum(push.base.text())) => {
+                let (running, push) = (self.rest.partitions(self.timeout).await?, push.clone());
+                let mismatches = compute(move || compare(&push.base, &push.environment, &running).mismatches()).await;
+                match mismatches.is_empty() {
+                    true => done("It runs the previous file, and its queues match."),
+                    false => done(format!("It has loaded the previous file, but {}.", describe(&mismatches))),
+                }
+            }
             Ok(_) => done("It does not report the previous file's checksum."),
             Err(error) => done(error.to_string()),
         }

@@ -137,6 +137,19 @@ impl Maps {
         plain.chain(map.binary_data.iter().flatten().map(|(_, bytes)| bytes.0.len())).sum::<usize>() <= MAX_MAP_BYTES
     }
 
+    /// The GitOps tool that has set the queues in `yunikorn-configs`, and would undo a write of ours.
+    pub fn gitops_owner(&self, key: &str) -> Option<&'static str> {
+        self.configs.as_ref()?.metadata.managed_fields.iter().flatten().find_map(|entry| {
+            let fields = &entry.fields_v1.as_ref()?.0;
+            let owns = fields["f:data"].get(format!("f:{key}")).or(fields["f:binaryData"].get(format!("f:{key}.gz")));
+            match entry.manager.as_deref().filter(|_| owns.is_some())? {
+                "argocd-controller" | "argocd-application-controller" => Some("Argo CD"),
+                "kustomize-controller" | "helm-controller" => Some("Flux"),
+                _ => None,
+            }
+        })
+    }
+
     pub fn notices(&self, key: &str) -> Vec<Notice> {
         let mut messages = Vec::new();
         if self.configs.as_ref().is_none_or(|map| value_in(map, key).is_none()) {
@@ -155,10 +168,11 @@ impl Maps {
                     .to_owned(),
             );
         }
-        let managers = self.configs.iter().flat_map(|map| map.metadata.managed_fields.iter().flatten());
-        let is_gitops = |name: &&str| matches!(*name, "argocd-controller" | "kustomize-controller" | "helm-controller");
-        if let Some(manager) = managers.filter_map(|entry| entry.manager.as_deref()).find(is_gitops) {
-            messages.push(format!("{manager} also writes {CONFIGS}, and may undo what is applied from here."));
+        if let Some(tool) = self.gitops_owner(key) {
+            messages.push(format!(
+                "{tool} owns {key} in {CONFIGS}, so the console does not write it. Download an approved file and commit it; \
+                 the console then verifies its arrival."
+            ));
         }
         messages.into_iter().map(|message| Notice { level: NoticeLevel::Warning, message }).collect()
     }
