@@ -34,6 +34,7 @@ pub fn App() -> impl IntoView {
                     <ParentRoute path=path!("clusters/:cluster") view=Outlet>
                         <Route path=path!("") view=|| view! { <Redirect path="queues" /> } />
                         <Route path=path!("queues") view=|| per_cluster(QueuesPage) />
+                        <Route path=path!("placement") view=|| per_cluster(PlacementPage) />
                         <Route path=path!("changes") view=|| per_cluster(ChangesPage) />
                         <Route path=path!("changes/:id") view=|| per_cluster(ChangePage) />
                         <Route path=path!("history") view=|| per_cluster(HistoryPage) />

@@ -45,6 +45,7 @@ pub fn audit() -> String {
 /// The pages of a cluster, as the last part of their address and their title.
 pub const SECTIONS: &[(&str, &str)] = &[
     ("queues", "Queues"),
+    ("placement", "Placement"),
     ("changes", "Changes"),
     ("history", "History"),
     ("health", "Health"),

@@ -5,6 +5,7 @@ mod changes;
 mod differences;
 mod impact;
 mod palette;
+mod placement;
 mod problem;
 mod propose_again;
 mod states;
@@ -12,6 +13,6 @@ mod text_diff;
 mod top_bar;
 
 pub use self::{
-    amounts::*, changes::*, differences::*, impact::*, palette::*, problem::*, propose_again::*, states::*,
-    text_diff::*, top_bar::*,
+    amounts::*, changes::*, differences::*, impact::*, palette::*, placement::*, problem::*, propose_again::*,
+    states::*, text_diff::*, top_bar::*,
 };

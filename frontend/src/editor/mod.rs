@@ -1,5 +1,6 @@
 //! The queue editor: tree, inspector and problems around one draft.
 
+mod access;
 mod files;
 mod findings;
 mod inspector;
@@ -33,6 +34,7 @@ use crate::{
 pub fn QueueEditor(opening: Opening) -> impl IntoView {
     let editor = Editor::new(&opening);
     provide_context(editor);
+    access::provide_creation_sites(editor);
     let saving = storage::keep_saved(editor, &opening);
     Effect::new(move |_| EDITED_TREE.set(Some(editor.document.get())));
     let shortcuts = window_event_listener(ev::keydown, move |event| {

@@ -9,6 +9,7 @@ mod drift;
 mod health;
 mod history;
 mod overview;
+mod placement;
 mod queues;
 mod revision;
 mod settings;
@@ -27,6 +28,7 @@ pub use self::{
     health::HealthPage,
     history::HistoryPage,
     overview::OverviewPage,
+    placement::PlacementPage,
     queues::QueuesPage,
     revision::RevisionPage,
     settings::SettingsPage,

@@ -9,6 +9,7 @@ mod extract;
 mod health;
 mod metrics;
 mod openapi;
+mod placement;
 mod policy;
 mod problem;
 mod session;
@@ -74,6 +75,9 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(clusters::list_live_queues))
         .routes(routes!(clusters::refresh_cluster))
         .routes(routes!(clusters::check_connection))
+        .routes(routes!(placement::list_examples, placement::save_example))
+        .routes(routes!(placement::remove_example))
+        .routes(routes!(placement::replay_change))
         .routes(routes!(clusters::list_revisions))
         .routes(routes!(clusters::get_revision))
         .routes(routes!(clusters::list_queue_history))

@@ -12,7 +12,7 @@ use std::{path::Path, time::Duration};
 use async_trait::async_trait;
 use queuewright_schema::{
     Document, Documents, Environment, Rollout, SchedulerKind,
-    wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, Target, Usage},
+    wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, SeenApplication, Target, Timestamp, Usage},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -65,6 +65,11 @@ pub trait Connector: Send + Sync {
     /// Asks the running scheduler, if there is one.
     async fn observe(&self, _question: Question<'_>) -> Option<Observation> {
         None
+    }
+
+    /// Some of the scheduler's recent applications, at a cost to it that is bounded.
+    async fn applications(&self, _sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
+        Ok(Vec::new())
     }
 
     /// Shown before approval, so it contacts nothing.
@@ -188,6 +193,17 @@ pub struct Question<'a> {
     /// To fall back on for what the scheduler does not tell.
     pub assumed: Environment,
     /// For each call.
+    pub timeout: Duration,
+}
+
+/// Which applications to ask for.
+pub struct Sample<'a> {
+    /// As at the last poll.
+    pub queues: &'a [LiveQueue],
+    /// Counts the samples, so that parts of a large cluster can take turns.
+    pub round: usize,
+    /// When the last sample was taken.
+    pub since: Option<Timestamp>,
     pub timeout: Duration,
 }
 

@@ -141,6 +141,7 @@ macro_rules! stored {
 pub struct Blob(pub Vec<u8>);
 
 stored!(i64, u32, f64, bool, String => Self, Self::clone, Ok);
+stored!(queuewright_schema::placement::Job => String, to_json, from_json);
 stored!(Blob => Vec<u8>, |blob| blob.0.clone(), |bytes| Ok(Self(bytes)));
 stored!(UserId, TokenId, ChangeId, RevisionId, ClusterId => i64, |id| id.0, |id| Ok(Self(id)));
 stored!(Timestamp => i64, |time| time.as_millisecond(), |time| Ok(Self::from_millisecond(time)?));

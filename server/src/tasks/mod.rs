@@ -2,6 +2,7 @@
 //!
 //! A task wakes on a timer or a nudge, reads from the database what there is to do, and is safe to run twice.
 
+mod applications;
 pub mod apply;
 mod attempt;
 pub mod poll;
@@ -88,7 +89,11 @@ async fn serve(console: Arc<Console>, cluster: Arc<Cluster>, previous: Option<Jo
     if let Some(previous) = previous {
         previous.await.ok();
     }
-    tokio::join!(keep_polling(&console, &cluster, &stop), keep_applying(&console, &cluster, &stop));
+    tokio::join!(
+        keep_polling(&console, &cluster, &stop),
+        keep_applying(&console, &cluster, &stop),
+        applications::keep_sampling(&console, &cluster, &stop)
+    );
 }
 
 async fn keep_polling(console: &Arc<Console>, cluster: &Arc<Cluster>, stop: &Stop) {

@@ -14,6 +14,7 @@ mod history;
 mod hostile_files;
 mod merging;
 mod permissions;
+mod placement;
 mod policy;
 mod program;
 mod propose;

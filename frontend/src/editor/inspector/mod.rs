@@ -26,6 +26,7 @@ use self::{
     slot::Subject,
 };
 use super::{
+    access::{ACCESS_TAB, WhoHasAccess},
     findings::{Mark, Tally},
     state::editor,
     structure::Task,
@@ -182,6 +183,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
                 .filter(|node| node.is_queue() && scope.tab == Some(RESOURCES))
                 .map(|node| siblings::siblings(&node))
         });
+        let access = untrack(|| subject.only()).filter(|_| scope.tab == Some(ACCESS_TAB));
         view! {
             {form}
             <Show when=move || scope.relevant.get() == 0 && !everything.get() && { scope.held_back.get() > 0 }>
@@ -195,6 +197,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
                 </div>
             </Show>
             {division}
+            {access.map(|node| view! { <WhoHasAccess path=node.path /> })}
         }
         .into_any()
     };

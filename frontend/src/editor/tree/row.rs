@@ -11,6 +11,7 @@ use super::{Tree, rows::Row};
 use crate::{
     components::{amount, node_title, severity_look},
     editor::{
+        access::CreationMark,
         findings::{Mark, Tally},
         structure::Task,
     },
@@ -122,6 +123,7 @@ pub(super) fn TreeRow(tree: Tree, row: Row, resource: Memo<String>, has_use: boo
                 }}
                 <span class="ellipsis" class:path=!is_settings>{name}</span>
                 {hides_children.then(|| view! { <span class="muted small">{row.children}</span> })}
+                <CreationMark node />
                 {tag}
                 {move || mark().map(change_mark)}
                 {move || problem_mark(tally.get())}

@@ -15,7 +15,7 @@ use self::{decision::Decisions, impact::ImpactCard, steps::Steps, timeline::Disc
 use crate::{
     browser,
     components::{
-        Again, Differences, Mismatches, Notices, ProblemList, ProposeAgain, StateBadge, VerificationBadge,
+        Again, Differences, Mismatches, Notices, ProblemList, ProposeAgain, ReplayCard, StateBadge, VerificationBadge,
         change_state, text_diff,
     },
     query::{AT_REST, IN_MOTION, Query},
@@ -120,6 +120,7 @@ fn proposal(change: &Change) -> impl IntoView + use<> {
     view! {
         {(!reason.is_empty()).then(|| view! { <Card title="Reason"><p class="user-text">{reason}</p></Card> })}
         <Card title="Edits" flush=true><Differences differences /></Card>
+        {open.then(|| view! { <ReplayCard id /> })}
         <ImpactCard id open />
         {(!problems.is_empty()).then(|| view! {
             <Card title="Problems that it brings">

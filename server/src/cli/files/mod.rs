@@ -4,6 +4,7 @@ mod check;
 mod diff;
 mod input;
 mod output;
+mod place;
 mod propose;
 mod set;
 mod shares;
@@ -20,6 +21,8 @@ pub enum FileCommand {
     Set(set::Set),
     /// Show what differs in meaning between two files
     Diff(diff::Diff),
+    /// Show where a job would land, and why
+    Place(place::Place),
     /// Show what each queue is guaranteed and can use at most
     Shares(shares::Shares),
     /// Submit a file to a console for review
@@ -42,6 +45,7 @@ impl FileCommand {
             Self::Propose(propose) => propose.run(),
             Self::Set(set) => set.run(),
             Self::Diff(diff) => diff.run(),
+            Self::Place(place) => place.run(),
             Self::Shares(shares) => shares.run(),
         };
         ExitCode::from(result.unwrap_or_else(|error| output::failure(&error)) as u8)

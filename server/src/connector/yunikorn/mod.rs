@@ -1,6 +1,7 @@
 //! YuniKorn on Kubernetes. Its REST API cannot write, so a push goes through a ConfigMap and is then looked for in
 //! the running scheduler.
 
+mod applications;
 mod apply;
 mod compare;
 mod expected;
@@ -15,11 +16,16 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use async_trait::async_trait;
-use queuewright_schema::{Document, Documents, settings, wire::Target};
+use queuewright_schema::{
+    Document, Documents, settings,
+    wire::{SeenApplication, Target},
+};
 use serde_json::Value;
 
 use self::{kubernetes::Kubernetes, maps::CONFIGS, rest::Rest};
-use super::{APPLY_TIMEOUT, Connector, Fault, Observation, PlannedStep, Progress, Push, Question, Stored, recall};
+use super::{
+    APPLY_TIMEOUT, Connector, Fault, Observation, PlannedStep, Progress, Push, Question, Sample, Stored, recall,
+};
 use crate::config::{ClusterEntry, parse_url};
 
 pub struct Yunikorn {
@@ -73,6 +79,10 @@ impl Connector for Yunikorn {
 
     async fn observe(&self, question: Question<'_>) -> Option<Observation> {
         Some(health::observe(&self.rest, question).await)
+    }
+
+    async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
+        applications::sample(&self.rest, sample).await
     }
 
     fn plan(&self, _base: &Document, _wanted: &Document) -> Vec<PlannedStep> {

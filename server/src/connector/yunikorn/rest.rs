@@ -176,7 +176,7 @@ impl Rest {
         parsed.map(Some).map_err(|error| RestError::Other(format!("{url} did not answer as YuniKorn does: {error}.")))
     }
 
-    async fn get<T: DeserializeOwned + Send + 'static>(
+    pub(super) async fn get<T: DeserializeOwned + Send + 'static>(
         &self,
         path: &[&str],
         timeout: Duration,
