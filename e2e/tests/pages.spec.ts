@@ -9,6 +9,7 @@ const PAGES = {
   "/account": "Password and tokens",
   "/users": "Users",
   "/audit": "Audit log",
+  "/webhooks": "Webhooks",
   "/clusters/staging/changes?show=all": "Changes",
   "/clusters/staging/history": "History",
   "/clusters/staging/history/2": "Revision 2: Raise ETL",

@@ -31,6 +31,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("account") view=AccountPage />
                     <Route path=path!("users") view=UsersPage />
                     <Route path=path!("audit") view=AuditPage />
+                    <Route path=path!("webhooks") view=WebhooksPage />
                     <ParentRoute path=path!("clusters/:cluster") view=Outlet>
                         <Route path=path!("") view=|| view! { <Redirect path="queues" /> } />
                         <Route path=path!("queues") view=|| per_cluster(QueuesPage) />

@@ -38,6 +38,10 @@ pub fn users() -> String {
     page("/users")
 }
 
+pub fn webhooks() -> String {
+    page("/webhooks")
+}
+
 pub fn audit() -> String {
     page("/audit")
 }

@@ -11,13 +11,20 @@ use queuewright_schema::{SchedulerKind, Version, locks::Lock, wire::Policy};
 use reqwest::Url;
 use serde::Deserialize;
 
+use crate::webhooks::WebhookEntry;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
     /// Where people reach the console, if that is not where it listens.
     pub public_url: Option<String>,
+    /// `/metrics` names clusters and checks even without a token.
+    #[serde(default)]
+    pub public_metrics: bool,
     #[serde(default)]
     pub clusters: BTreeMap<String, ClusterEntry>,
+    #[serde(default)]
+    pub webhooks: BTreeMap<String, WebhookEntry>,
 }
 
 /// One `[clusters.NAME]`. Each connector takes the keys that it needs.
@@ -102,6 +109,11 @@ impl Config {
             for path in [&mut entry.file, &mut entry.kubeconfig, &mut entry.ca_file].into_iter().flatten() {
                 *path = folder.join(&path);
             }
+        }
+        for (name, entry) in &mut config.webhooks {
+            entry
+                .settle(folder, |cluster| config.clusters.contains_key(cluster))
+                .with_context(|| format!("webhook {name}"))?;
         }
         Ok(config)
     }

@@ -9,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_schema::{
     Bundle, Document, Environment, SchedulerKind,
+    locks::Lock,
+    settings,
     wire::{HealthSettings, LiveQueues, Policy, Target},
 };
 use tokio::sync::Notify;
@@ -19,10 +21,12 @@ use crate::{
     config::{ClusterEntry, Config},
     connector::{self, Connector},
     error::Error,
+    health::Pace,
     store::{
         Connection, Database, bundles,
         clusters::{self, ClusterId},
     },
+    webhooks::WebhookEntry,
 };
 
 pub struct Console {
@@ -37,6 +41,8 @@ struct Declared {
     /// The text that is in force.
     text: Option<String>,
     public_url: Option<String>,
+    public_metrics: bool,
+    webhooks: BTreeMap<String, WebhookEntry>,
     clusters: BTreeMap<String, Arc<Cluster>>,
     /// Why the file as it stands is not in force.
     problem: Option<String>,
@@ -51,6 +57,7 @@ pub struct Cluster {
     pub target: Target,
     pub connector: Box<dyn Connector>,
     pub queues: RwLock<Arc<LiveQueues>>,
+    pub pace: Mutex<Pace>,
     pub poll_now: Notify,
     pub apply_now: Notify,
     /// The bundles that were used last, nearly always the live one and a change to it. The latest is first.
@@ -105,8 +112,14 @@ impl Console {
         }
         tx.commit().await?;
         tracing::info!(clusters = clusters.len(), "read {}", self.config_file.display());
-        *self.declared.write().unwrap() =
-            Declared { text: Some(text), public_url: config.public_url, clusters, problem: None };
+        *self.declared.write().unwrap() = Declared {
+            text: Some(text),
+            public_url: config.public_url,
+            public_metrics: config.public_metrics,
+            webhooks: config.webhooks,
+            clusters,
+            problem: None,
+        };
         Ok(())
     }
 
@@ -121,6 +134,14 @@ impl Console {
 
     pub fn public_url(&self) -> Option<String> {
         self.declared.read().unwrap().public_url.clone()
+    }
+
+    pub fn has_public_metrics(&self) -> bool {
+        self.declared.read().unwrap().public_metrics
+    }
+
+    pub fn webhooks(&self) -> BTreeMap<String, WebhookEntry> {
+        self.declared.read().unwrap().webhooks.clone()
     }
 
     pub fn config_problem(&self) -> Option<String> {
@@ -150,6 +171,7 @@ impl Cluster {
             entry,
             connector,
             queues: RwLock::default(),
+            pace: Mutex::default(),
             poll_now: Notify::new(),
             apply_now: Notify::new(),
             parsed: Mutex::default(),
@@ -158,6 +180,17 @@ impl Cluster {
 
     pub fn kind(&self) -> SchedulerKind {
         self.entry.scheduler
+    }
+
+    pub fn has_settings(&self) -> bool {
+        self.connector.documents().contains(&settings::DOCUMENT)
+    }
+
+    /// Without those on settings that the cluster does not have.
+    pub fn locks(&self) -> Vec<Lock> {
+        let mut locks = self.entry.locks();
+        locks.retain(|lock| self.has_settings() || settings::field(self.kind(), &lock.to_string()).is_none());
+        locks
     }
 
     /// What to judge by until a scheduler tells more.

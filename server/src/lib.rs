@@ -13,10 +13,11 @@ pub mod console;
 mod doctor;
 pub mod error;
 mod first_run;
-mod health;
+pub mod health;
 mod http;
 pub mod store;
 pub mod tasks;
+pub mod webhooks;
 pub mod workflow;
 
 use sha2::{Digest, Sha256};
@@ -33,7 +34,11 @@ async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -
 
 /// In hexadecimal.
 fn sha256(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// An enum's variant as the API spells it.

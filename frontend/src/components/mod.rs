@@ -8,11 +8,12 @@ mod palette;
 mod placement;
 mod problem;
 mod propose_again;
+mod queue_use;
 mod states;
 mod text_diff;
 mod top_bar;
 
 pub use self::{
     amounts::*, changes::*, differences::*, impact::*, palette::*, placement::*, problem::*, propose_again::*,
-    states::*, text_diff::*, top_bar::*,
+    queue_use::*, states::*, text_diff::*, top_bar::*,
 };

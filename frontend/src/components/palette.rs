@@ -151,7 +151,11 @@ fn pages(cluster: Option<&Cluster>) -> Vec<Destination> {
     }
     pages.extend([page("Add a cluster", links::add_cluster()), page("Password and tokens", links::account())]);
     if session::is_admin() {
-        pages.extend([page("Users", links::users()), page("Audit log", links::audit())]);
+        pages.extend([
+            page("Users", links::users()),
+            page("Audit log", links::audit()),
+            page("Webhooks", links::webhooks()),
+        ]);
     }
     for cluster in untrack(|| session::clusters().get()).iter().flat_map(|list| &list.items) {
         pages.push(Destination { icon: icons::LuServer, ..page(&cluster.name, links::queues(&cluster.name)) });

@@ -90,6 +90,7 @@ fn UserMenu() -> impl IntoView {
             <Show when=move || is_admin>
                 <MenuLink icon=icons::LuUsers href=links::users()>"Users"</MenuLink>
                 <MenuLink icon=icons::LuScrollText href=links::audit()>"Audit log"</MenuLink>
+                <MenuLink icon=icons::LuWebhook href=links::webhooks()>"Webhooks"</MenuLink>
             </Show>
             <hr />
             {choose("light", "Light", icons::LuSun)}

@@ -15,6 +15,7 @@ mod revision;
 mod settings;
 mod sign_in;
 mod users;
+mod webhooks;
 
 use leptos::prelude::*;
 
@@ -34,6 +35,7 @@ pub use self::{
     settings::SettingsPage,
     sign_in::{SignInPage, WelcomePage},
     users::UsersPage,
+    webhooks::WebhooksPage,
 };
 
 /// The change or revision in the address. One that is no number becomes 0, which the server does not know.

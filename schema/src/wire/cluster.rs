@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{HealthStatus, RevisionId, Role, Timestamp};
-use crate::{Diagnostic, Difference, Environment, Resources, SchedulerKind};
+use crate::{Diagnostic, Difference, Environment, Resources, SchedulerKind, locks::Lock};
 
 /// `GET /clusters`. Each scheduler's JSON Schema is public, at `GET /schemas/{scheduler}.json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,11 @@ pub struct Cluster {
     /// My role on this cluster.
     pub role: Role,
     pub policy: Policy,
+    /// What no change may alter, as `FIELD` or `QUEUE FIELD`.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<String>))]
+    pub locks: Vec<Lock>,
+    /// Whether changes can alter the scheduler's settings too.
+    pub has_settings: bool,
     pub sync: SyncStatus,
     pub health: HealthSummary,
     /// Null until the stored configuration has been read for the first time.

@@ -1,8 +1,11 @@
 //! A cluster's health, now and over time.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeId, ChangeState, Timestamp};
+use super::{ChangeId, ChangeState, RevisionId, Timestamp};
+use crate::settings::{Alterations, Settings};
 
 /// The result of a check, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -30,10 +33,13 @@ pub struct Health {
     pub checks: Vec<HealthCheck>,
     /// One for each bucket; null where nothing was measured.
     pub latency: Vec<Option<Latency>>,
-    /// Those that touch the range, newest first.
+    /// Those that touch the range: open ones first, then the newest. At most 500.
     pub incidents: Vec<Incident>,
     /// Those in the range, newest first.
     pub applies: Vec<ApplyMark>,
+    pub drifts: Vec<DriftMark>,
+    /// When the scheduler was started, by its own clock.
+    pub restarts: Vec<Timestamp>,
     pub settings: HealthSettings,
 }
 
@@ -79,7 +85,20 @@ pub struct Incident {
     pub start: Timestamp,
     /// Null while it lasts.
     pub end: Option<Timestamp>,
+    /// More than 1 where the old incidents of one hour have been rolled up.
+    pub failures: u32,
     pub diagnosis: String,
+}
+
+/// A time during which the cluster differed from its live revision.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct DriftMark {
+    pub start: Timestamp,
+    /// Null while it lasts.
+    pub end: Option<Timestamp>,
+    /// The outside edit, once it has been adopted or reverted.
+    pub revision: Option<RevisionId>,
 }
 
 /// An attempt to apply a change.
@@ -111,4 +130,46 @@ pub struct HealthSettingsUpdate {
     pub interval_seconds: Option<u32>,
     pub timeout_seconds: Option<u32>,
     pub retention_days: Option<u32>,
+}
+
+/// `GET /clusters/{name}/queue-use?queue=&days=`: what a queue has used, in steps that end now.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct QueueUse {
+    /// When the first step begins.
+    pub from: Timestamp,
+    pub step_seconds: u32,
+    /// For each step, whether the scheduler answered a poll in it.
+    pub sampled: Vec<bool>,
+    /// The steps of each resource that the queue has used or waited for.
+    pub resources: BTreeMap<String, Vec<UseStep>>,
+}
+
+impl QueueUse {
+    pub const MOST_DAYS: u32 = 366;
+}
+
+/// One resource of one queue, during one step.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct UseStep {
+    pub mean: i64,
+    pub peak: i64,
+    /// The most that was waiting.
+    pub pending: i64,
+}
+
+/// `GET /clusters/{name}/settings`: the scheduler's own settings; 404 if the console keeps none for it.
+/// A [`Proposal`](super::Proposal) changes them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SchedulerSettings {
+    pub revision: RevisionId,
+    /// Those of the live revision.
+    pub values: Settings,
+    /// Those that the scheduler has from elsewhere, such as Helm.
+    pub inherited: Settings,
+    /// Those that await a restart, each with the value that is still in force; null if that was not set.
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Option<String>>))]
+    pub pending: Alterations,
 }

@@ -13,6 +13,7 @@ mod history;
 mod placement;
 mod policy;
 mod review;
+mod webhook;
 
 use std::{fmt, num::ParseIntError, str::FromStr};
 
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*, placement::*, policy::*,
-    review::*,
+    review::*, webhook::*,
 };
 use crate::Diagnostic;
 

@@ -14,6 +14,7 @@ mod properties;
 mod random_edits;
 mod reference;
 mod replay;
+mod settings;
 mod shared_core;
 mod support;
 mod wrappers;

@@ -1,10 +1,12 @@
-//! A cluster's health history, and how it is polled.
+//! A cluster's health history, how it is polled, and its scheduler's settings.
 
 use std::ops::RangeInclusive;
 
 use axum::extract::State;
 use jiff::SignedDuration;
-use queuewright_schema::wire::{Health, HealthSettings, HealthSettingsUpdate, Role, Timestamp};
+use queuewright_schema::wire::{
+    Health, HealthSettings, HealthSettingsUpdate, QueueUse, Role, SchedulerSettings, Timestamp,
+};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -18,7 +20,9 @@ use crate::{
     store::{
         audit::{self, Subject},
         clusters,
+        health::{queue_use, tidy},
     },
+    workflow::live_revision,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -43,6 +47,43 @@ pub async fn get_health(
         return Err(Error::invalid("`from` has to be before `to`."));
     }
     Ok(Json(health::history(&mut *console.db.read().await?, &cluster, from, to).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct UseRange {
+    /// The queue's path.
+    queue: String,
+    /// By default 1.
+    days: Option<u32>,
+}
+
+/// What a queue has used and waited for
+#[utoipa::path(get, path = "/clusters/{name}/queue-use", tag = "health", params(UseRange), responses((status = OK, body = QueueUse)))]
+pub async fn get_queue_use(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+    Query(UseRange { queue, days }): Query<UseRange>,
+) -> Result<Json<QueueUse>> {
+    within("days", days, 1..=QueueUse::MOST_DAYS)?;
+    let db = &mut *console.db.read().await?;
+    Ok(Json(queue_use::history(db, cluster.id, &queue, Timestamp::now(), days.unwrap_or(1)).await?))
+}
+
+/// The scheduler's own settings
+///
+/// They are changed by a proposal with `settings`.
+#[utoipa::path(get, path = "/clusters/{name}/settings", tag = "clusters", responses((status = OK, body = SchedulerSettings)))]
+pub async fn get_scheduler_settings(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+) -> Result<Json<SchedulerSettings>> {
+    if !cluster.has_settings() {
+        return Err(Error::not_found(format!("The console keeps only the queues of {}.", cluster.name)));
+    }
+    let db = &mut *console.db.read().await?;
+    let live = live_revision(db, &cluster).await?;
+    Ok(Json(health::settings::show(db, &cluster, &live).await?))
 }
 
 /// How the console polls a cluster
@@ -77,6 +118,7 @@ pub async fn update_health_settings(
     clusters::update_health_settings(&mut tx, cluster.id, &update).await?;
     audit::record(&mut tx, actor.by(), Subject::Cluster(cluster.id), "polling_changed", &detail).await?;
     let settings = cluster.health_settings(&mut tx).await?;
+    tidy(&mut tx, cluster.id, Timestamp::now(), settings.retention_days).await?;
     tx.commit().await?;
     cluster.poll_now.notify_one();
     Ok(Json(settings))

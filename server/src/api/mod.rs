@@ -14,6 +14,7 @@ mod policy;
 mod problem;
 mod session;
 mod site;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -86,6 +87,11 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(clusters::revert_drift))
         .routes(routes!(clusters::apply_again))
         .routes(routes!(health::get_health))
+        .routes(routes!(health::get_queue_use))
+        .routes(routes!(health::get_scheduler_settings))
+        .routes(routes!(webhooks::list_webhooks))
+        .routes(routes!(webhooks::test_webhook))
+        .routes(routes!(webhooks::list_deliveries))
         .routes(routes!(health::get_health_settings, health::update_health_settings))
         .routes(routes!(changes::list_changes))
         .routes(routes!(changes::list_cluster_changes))

@@ -217,6 +217,8 @@ pub struct Observation {
 
 pub struct Answer {
     pub latency: Duration,
+    /// When the scheduler's process was started. A new time means a restart.
+    pub started_at: Option<Timestamp>,
     pub environment: Environment,
     pub usage: Usage,
     pub queues: Vec<LiveQueue>,

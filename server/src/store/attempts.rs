@@ -186,8 +186,18 @@ pub async fn add_fields(db: &mut Connection, attempt: i64, fields: &Vec<FieldOut
     Ok(())
 }
 
+/// A field that awaited a restart is left out once the scheduler has had one.
 pub async fn fields(db: &mut Connection, attempt: i64) -> Result<Vec<FieldOutcome>> {
-    sql!("SELECT * FROM attempt_fields WHERE attempt_id = ? ORDER BY rowid", attempt).all(db).await
+    sql!(
+        "SELECT * FROM attempt_fields WHERE attempt_id = ?1 AND NOT (status = ?2 AND EXISTS (
+            SELECT 1 FROM attempts a JOIN changes c ON c.id = a.change_id JOIN scheduler_starts s USING (cluster_id)
+            WHERE a.id = ?1 AND s.at > a.started_at))
+         ORDER BY rowid",
+        attempt,
+        crate::connector::FieldStatus::PendingRestart,
+    )
+    .all(db)
+    .await
 }
 
 pub async fn between(

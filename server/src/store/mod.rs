@@ -15,6 +15,7 @@ pub mod policy;
 pub mod revisions;
 mod sql;
 pub mod users;
+pub mod webhooks;
 
 use std::{
     fs,

@@ -146,10 +146,10 @@ stored!(Blob => Vec<u8>, |blob| blob.0.clone(), |bytes| Ok(Self(bytes)));
 stored!(UserId, TokenId, ChangeId, RevisionId, ClusterId => i64, |id| id.0, |id| Ok(Self(id)));
 stored!(Timestamp => i64, |time| time.as_millisecond(), |time| Ok(Self::from_millisecond(time)?));
 stored!(
-    Role, SchedulerKind, Origin, ChangeState, EventKind, StepState, Verification, SyncState, HealthStatus, Effect, FieldStatus
-    => String, crate::word, |word| Ok(serde_json::from_value(Value::String(word))?)
+    Role, SchedulerKind, Origin, ChangeState, EventKind, StepState, Verification, SyncState, HealthStatus, Effect, FieldStatus,
+    DeliveryState => String, crate::word, |word| Ok(serde_json::from_value(Value::String(word))?)
 );
-stored!(Value, Environment, Usage, BTreeMap<String, Role> => String, to_json, from_json);
+stored!(Value, WebhookMessage, Environment, Usage, BTreeMap<String, Role> => String, to_json, from_json);
 
 stored!(Hold, Purpose => String, crate::word, |word| Ok(serde_json::from_value(Value::String(word))?));
 stored!(ReviewPolicy, Reach, Clearance => String, to_json, from_json);

@@ -41,7 +41,7 @@ impl Stop {
     }
 
     /// Null if told to stop first.
-    async fn or<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+    pub(crate) async fn or<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         tokio::select! {
             biased;
             () = self.asked() => None,
@@ -60,6 +60,7 @@ struct Worker {
 /// Keeps tasks running for the clusters that `queuewright.toml` declares, until told to stop.
 pub async fn drive(console: Arc<Console>, stop: Stop) {
     let mut workers: HashMap<String, Worker> = HashMap::new();
+    let webhooks = tokio::spawn(crate::webhooks::drive(console.clone(), stop.clone()));
     loop {
         let clusters = console.clusters();
         for worker in workers.values_mut() {
@@ -78,7 +79,7 @@ pub async fn drive(console: Arc<Console>, stop: Stop) {
         }
         console.reload().await;
     }
-    let tasks: Vec<_> = workers.into_values().map(|worker| worker.task).collect();
+    let tasks: Vec<_> = workers.into_values().map(|worker| worker.task).chain([webhooks]).collect();
     for task in tasks {
         task.await.ok();
     }

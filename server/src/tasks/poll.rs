@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use queuewright_schema::{
     Bundle, Diagnostic, Document, Environment, diff,
-    wire::{ChangeId, HealthSettings, HealthStatus, LiveQueues, Origin, SyncState, Timestamp},
+    wire::{ChangeId, HealthSettings, LiveQueues, Origin, SyncState, Timestamp},
 };
 use tokio::time::Instant;
 
@@ -13,13 +13,14 @@ use crate::{
     compute,
     connector::{Check, Observation, Question, Stored, describe},
     console::{Cluster, Console},
+    health::{self, Polled},
     store::{
         Connection, attempts,
         audit::{self, By, Subject},
         bundles::{self, Packed},
         changes,
         clusters::{self, Sighting},
-        health,
+        health::events::IN_SYNC,
         revisions::{self, Live, NewRevision},
     },
     workflow::{promote, rules},
@@ -227,7 +228,7 @@ impl Poll<'_> {
         let in_sync = (sync != SyncState::Unknown).then(|| detail.clone().map_or(Ok(()), Err));
         let mut checks = vec![
             Check::ours("Configuration readable", "The stored configuration can be read.", readable),
-            Check::ours("Configuration in sync", "The cluster has the live revision.", in_sync),
+            Check::ours(IN_SYNC, "The cluster has the live revision.", in_sync),
         ];
         let mut seen = Sighting {
             seen_at: now,
@@ -241,55 +242,32 @@ impl Poll<'_> {
             notices: Vec::new(),
         };
         let mut latency = self.stored.is_ok().then_some(self.store_latency);
+        let stored_settings = self.stored.as_ref().ok().map(|stored| stored.documents.settings());
         seen.notices = self.stored.map(|stored| stored.notices).unwrap_or_default();
-        let mut answered = true;
+        let (mut complete, mut queues) = (true, None);
         if let Some(observation) = self.observation {
             checks.extend(observation.checks);
-            (answered, latency) =
+            (complete, latency) =
                 (observation.answer.is_some(), observation.answer.as_ref().map(|answer| answer.latency));
             seen.environment = before.and_then(|before| before.environment);
             if let Some(answer) = observation.answer {
                 (seen.environment, seen.usage, seen.mismatches) =
                     (Some(answer.environment), Some(answer.usage), answer.mismatches);
                 seen.notices.extend(answer.notices);
-                *self.cluster.queues.write().unwrap() =
-                    Arc::new(LiveQueues { seen_at: Some(now), items: answer.queues });
+                if let Some((started_at, stored_settings)) = answer.started_at.zip(stored_settings) {
+                    health::settings::note_start(db, self.cluster, started_at, stored_settings).await?;
+                }
+                let live = Arc::new(LiveQueues { seen_at: Some(now), items: answer.queues });
+                *self.cluster.queues.write().unwrap() = live.clone();
+                queues = Some(live);
             }
+        }
+        if let Some(live) = self.footing.live.as_ref().filter(|_| self.cluster.has_settings()) {
+            seen.notices.extend(health::settings::pending_notice(db, self.cluster, live).await?);
         }
         clusters::save_sighting(db, id, &seen).await?;
 
-        if settings.interval_seconds > 0 {
-            record_checks(db, self.cluster, checks, answered, now, settings).await?;
-            if let Some(latency) = latency {
-                health::record_latency(db, id, now, latency).await?;
-            }
-        }
-        health::prune(db, id, now, settings.retention_days).await
+        let queues = queues.as_ref().map(|queues| &queues.items[..]);
+        health::record(db, self.cluster, settings, Polled { at: now, checks: &checks, complete, latency, queues }).await
     }
-}
-
-async fn record_checks(
-    db: &mut Connection,
-    cluster: &Cluster,
-    mut checks: Vec<Check>,
-    answered: bool,
-    now: Timestamp,
-    settings: &HealthSettings,
-) -> Result<()> {
-    let known = health::checks(db, cluster.id).await?;
-    let continues = known.iter().any(|check| crate::health::is_recent(check.checked_at, settings));
-    for old in known {
-        if checks.iter().any(|check| check.name == old.name) {
-            continue;
-        } else if answered {
-            health::retire(db, old.id, now).await?;
-        } else {
-            let (name, description, from_scheduler) = (old.name, old.description, old.from_scheduler);
-            checks.push(Check { name, description, from_scheduler, status: HealthStatus::Unknown, diagnosis: None });
-        }
-    }
-    for check in &checks {
-        health::record(db, cluster.id, check, now, settings.interval_seconds, continues).await?;
-    }
-    Ok(())
 }

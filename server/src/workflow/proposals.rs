@@ -6,7 +6,6 @@ use queuewright_schema::{
     Bundle, Document, Documents, Environment, Rollback,
     impact::{Consequence, ImpactKind},
     limits::MAX_BYTES,
-    settings,
     wire::{
         Action, ChangeId, ChangeState, ChangeStatus, EventKind, ProblemCode, Proposal, RevisionId, Role, Timestamp,
     },
@@ -215,7 +214,7 @@ async fn earlier_change(console: &Console, cluster: &Cluster, id: ChangeId) -> R
 
 /// Those that the proposal does not name stay as they are.
 fn proposed_documents(cluster: &Cluster, base: &Documents, proposal: &Proposal) -> Result<Documents> {
-    if !proposal.settings.is_empty() && !cluster.connector.documents().contains(&settings::DOCUMENT) {
+    if !proposal.settings.is_empty() && !cluster.has_settings() {
         return Err(Error::invalid(format!("The console keeps only the queues of {}, and no settings.", cluster.name)));
     }
     Ok(base.clone().with_settings(&base.settings().altered(&proposal.settings)))

@@ -213,6 +213,8 @@ pub async fn cluster(db: &mut Connection, cluster: &Cluster, actor: &Actor) -> R
         target: cluster.target.clone(),
         role: actor.role_on(&cluster.name),
         policy: rules::in_force(&cluster.policy, &policy::get(db, cluster.id).await?),
+        locks: cluster.locks(),
+        has_settings: cluster.has_settings(),
         sync,
         health: health::summary(db, cluster, &settings).await?,
         live: live.map(|live| LiveRevision { revision: live.number, title: live.title, since: live.created_at }),

@@ -28,6 +28,8 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         "GET /clusters/{name}/examples",
         "GET /changes/{id}/replay",
         "GET /clusters/{name}/health",
+        "GET /clusters/{name}/queue-use",
+        "GET /clusters/{name}/settings",
         "GET /clusters/{name}/health/settings",
         "GET /clusters/{name}/changes",
         "GET /changes",
@@ -76,6 +78,9 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         ("DELETE /pause", "admin", Value::Null),
         ("GET /audit", "admin", Value::Null),
         ("GET /audit.csv", "admin", Value::Null),
+        ("GET /webhooks", "admin", Value::Null),
+        ("POST /webhooks/{name}/test", "admin", Value::Null),
+        ("GET /deliveries", "admin", Value::Null),
         ("GET /users", "admin", Value::Null),
         ("POST /users", "admin", json!({"name": "etl-bot", "role": "viewer"})),
         ("PATCH /users/{id}", "admin", json!({})),
@@ -98,6 +103,7 @@ async fn each_route_admits_exactly_the_roles_that_it_should() {
             .replace("{name}", "main")
             .replace("{id}", id)
             .replace("queue-history", "queue-history?queue=root")
+            .replace("queue-use", "queue-use?queue=root")
             .replace("{revision}", "1")
             .replace("{file}", "yunikorn.json");
         let mut allowed = false;

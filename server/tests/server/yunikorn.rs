@@ -339,6 +339,56 @@ async fn health_shows_an_outage_a_failing_check_a_stale_one_and_a_deadlock() {
 
 #[tokio::test]
 #[ignore = "needs a real scheduler"]
+async fn settings_are_pushed_alone_await_a_restart_and_drift() {
+    let held = json!({"log.level": "warn", "event.maxStreams": "7"});
+    let helm = json!({"queues.yaml": QUEUES, "event.maxStreams": "9"});
+    let rig = Rig::up(json!({"yunikorn-defaults": {"data": helm}, "yunikorn-configs": {"data": held}})).await;
+    let console = rig.console("").await;
+    let propose = async |base: i64, settings: Value| {
+        let proposal = json!({"title": "Tune", "base": base, "settings": settings, "accept_dangers": "Anyway."});
+        console.call("editor", "POST /clusters/main/changes", proposal).await
+    };
+    let shown = async || {
+        console.poll().await;
+        console.get("/clusters/main/settings").await
+    };
+    for (settings, rule) in [
+        (json!({"service.policyGroup": "other"}), "locked"),
+        (json!({"service.enableConfigHotRefresh": false}), "locked"),
+        (json!({"kubernetes.qps": "many"}), "setting-unparsable"),
+    ] {
+        assert_eq!(propose(1, settings).await.expect(422)["diagnostics"][0]["rule"], rule);
+    }
+
+    propose(1, json!({"health.checkInterval": 0, "event.maxStreams": null})).await.expect(201);
+    assert_live(&console.settle(1, "approve").await, "full");
+    let mut data = rig.map()["data"].clone();
+    data.as_object_mut().unwrap().remove("queuewright.push");
+    assert_eq!(data, json!({"health.checkInterval": "0", "log.level": "warn"}), "the queues stay with Helm");
+    assert_eq!(shown().await["inherited"], json!({"event.maxStreams": "9"}));
+    assert_eq!(console.check("Failed nodes").await["status"], "stale");
+
+    propose(2, json!({"service.clusterId": "renamed"})).await.expect(201);
+    assert_live(&console.settle(2, "approve").await, "partial");
+    assert_eq!(shown().await["pending"], json!({"service.clusterId": null}));
+    assert_mentions(&console.get("/clusters/main").await["notices"], "Pending until the scheduler is restarted");
+    rig.run("stop-scheduler", "");
+    rig.run("start-scheduler", "");
+    eventually("nothing is pending", async || shown().await["pending"] == json!({})).await;
+    assert_eq!(console.get("/clusters/main/health").await["restarts"].as_array().unwrap().len(), 2);
+    assert_eq!(console.change(2).await["unconfirmed"], json!([]));
+
+    rig.set("log.level", json!("debug"));
+    await_sync(&console, "drifted").await;
+    let differences = &console.get("/clusters/main/drift").await["outside_edit"]["differences"];
+    assert_eq!(column(differences, "field"), json!(["log.level"]));
+    console.settle_drift("revert").await;
+    assert_live(&console.change(3).await, "full");
+    assert_eq!(rig.map()["data"]["log.level"], "warn");
+}
+
+#[tokio::test]
+#[ignore = "needs a real scheduler"]
 async fn a_write_loses_to_one_that_came_after_its_read() {
     let rig = Rig::up(json!({})).await;
     let cluster = rig.console("").await.console.cluster("main").unwrap();

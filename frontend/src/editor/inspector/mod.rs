@@ -112,7 +112,8 @@ fn unconfigured(path: Arc<str>) -> AnyView {
             <Badge>{live.state}</Badge>
             <Badge tone=Tone::Info>{count(live.applications as usize, "application")}</Badge>
         </header>
-        <InEffect path share=Share { guaranteed: live.guaranteed, max: live.max } />
+        <InEffect path=path.clone() share=Share { guaranteed: live.guaranteed.clone(), max: live.max.clone() } />
+        <crate::components::UseOverTime queue=path.to_string() share=Share { guaranteed: live.guaranteed, max: live.max } />
         {settings}
     }
     .into_any()

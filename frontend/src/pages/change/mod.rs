@@ -114,6 +114,7 @@ fn proposal(change: &Change) -> impl IntoView + use<> {
         (change.reason.clone(), change.differences.clone(), text_diff(&change.base_text, &change.text));
     let accepted = change.accepted_dangers.clone().map(|accepted| accepted.reason);
     let problems: Vec<_> = change.diagnostics.iter().filter(|problem| !problem.preexisting).cloned().collect();
+    let use_of_edited_queues = crate::components::use_of_edited_queues(change);
     let file_name = change.scheduler.scheduler().file_name();
     let (id, open, text) = (change.summary.id, change.summary.state.is_open(), change.text.clone());
     let download = move || view! { <Button small=true icon=icons::LuDownload on_press=move || browser::download(file_name, &text)>"Download"</Button> };
@@ -122,6 +123,7 @@ fn proposal(change: &Change) -> impl IntoView + use<> {
         <Card title="Edits" flush=true><Differences differences /></Card>
         {open.then(|| view! { <ReplayCard id /> })}
         <ImpactCard id open />
+        {use_of_edited_queues}
         {(!problems.is_empty()).then(|| view! {
             <Card title="Problems that it brings">
                 <ProblemList problems />

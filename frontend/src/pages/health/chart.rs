@@ -1,13 +1,12 @@
 //! The rows that share the health page's time axis.
 
 use leptos::prelude::*;
-use queuewright_schema::wire::{ApplyMark, Bucket, Health, HealthCheck, HealthStatus, Timestamp};
+use queuewright_schema::wire::{Bucket, Health, HealthCheck, HealthStatus, Timestamp};
 
 use crate::{
     browser,
-    components::{change_state, health_status},
-    links,
-    ui::{Tone, full_time, percent, rough_duration},
+    components::health_status,
+    ui::{full_time, percent, rough_duration},
 };
 
 const TICKS: i64 = 6;
@@ -44,11 +43,16 @@ pub fn strip(health: &Health, check: &HealthCheck) -> impl IntoView + use<> {
             );
             event_target::<web_sys::HtmlElement>(&event).set_title(&format!("From {}: {words}", full_time(start)));
         };
-        view! { <span data-tone=status.map(|(status, _)| health_status(status).1.name()) on:pointerenter=explain /> }
+        // Filled as far as it was polled, so that a gap shorter than a bucket shows too. A failure always fills it.
+        let polled = (bucket.ok + bucket.failing + bucket.stale + bucket.unknown) / health.bucket_seconds;
+        let filled = if bucket.failing > 0.0 { 1.0 } else { polled.max(0.2) };
+        view! { <span data-tone=status.map(|(status, _)| health_status(status).1.name()) prop:style=format!("--filled:{}", percent(filled)) on:pointerenter=explain /> }
     };
     let failed: f64 = check.buckets.iter().map(|bucket| bucket.failing).sum();
     let summary = if failed > 0.0 {
         format!("Failed for {}", rough_duration(failed.ceil() as i64))
+    } else if check.uptime.is_none() {
+        "No results".to_owned()
     } else {
         "Did not fail".to_owned()
     };
@@ -71,25 +75,22 @@ pub fn latency(health: &Health) -> impl IntoView + use<> {
     }
 }
 
-pub fn applies(cluster: &str, health: &Health) -> impl IntoView + use<> {
-    let mark = |apply: &ApplyMark| {
-        let (word, tone) = apply.outcome.map_or(("Applying", Tone::Info), change_state);
-        let label = format!("{}: {word}, {}", apply.title, full_time(apply.at));
-        let at = (apply.at.as_second() - health.from.as_second()) as f64 / span(health) as f64;
-        view! { <a href=links::change(cluster, apply.change) data-tone=tone.name() aria-label=label.clone() title=label style:left=percent(at) /> }
+pub fn legend() -> impl IntoView {
+    let key = |status| {
+        let (word, tone) = health_status(status);
+        view! { <li><i data-tone=tone.name() />{word}</li> }
     };
-    view! {
-        <div class="health-row">
-            <div>"Changes applied"</div>
-            <div class="marks">{health.applies.iter().map(mark).collect_view()}</div>
-            <span class="health-note">{health.applies.len()}</span>
-        </div>
-    }
+    let statuses = [HealthStatus::Ok, HealthStatus::Failing, HealthStatus::Stale, HealthStatus::Unknown];
+    view! { <ul class="legend" aria-label="Legend">{statuses.map(key)}<li><i />"Not polled"</li></ul> }
 }
 
 pub fn axis(health: &Health) -> impl IntoView + use<> {
-    let format: &[_] =
-        if span(health) > 2 * 86_400 { &[("month", "short"), ("day", "numeric")] } else { &[("timeStyle", "short")] };
+    let is_recent = browser::now().as_second() - health.from.as_second() <= 25 * 3600;
+    let format: &[_] = match span(health) / TICKS {
+        86_400.. => &[("month", "short"), ("day", "numeric")],
+        _ if is_recent => &[("timeStyle", "short")],
+        _ => &[("month", "short"), ("day", "numeric"), ("hour", "numeric"), ("minute", "numeric")],
+    };
     let tick = |index: i64| {
         let words = browser::local_time(after(health, span(health) * index / TICKS), format);
         view! { <span style:left=percent(index as f64 / TICKS as f64)>{words}</span> }

@@ -6,12 +6,14 @@ mod pause;
 mod policy;
 mod policy_lists;
 mod polling;
+mod scheduler;
+mod setting;
 
 use leptos::prelude::*;
 
 use self::{
     connection::ConnectionCard, connection_check::ConnectionCheckCard, pause::PauseCard, policy::PolicyCard,
-    polling::PollingCard,
+    polling::PollingCard, scheduler::SchedulerCard,
 };
 use crate::{components::Notices, session, ui::Page};
 
@@ -26,6 +28,7 @@ pub fn SettingsPage() -> impl IntoView {
             <PolicyCard />
             <PauseCard />
             <PollingCard />
+            <SchedulerCard />
         </Page>
     }
 }

@@ -14,7 +14,16 @@ use crate::{
 pub fn PollingCard() -> impl IntoView {
     let name = session::cluster_name();
     let polling = Query::<HealthSettings>::once(move || api::of_cluster(&name.read_value(), "/health/settings"));
-    view! { <Card title="The console's polling">{polling.show(polling_form)}</Card> }
+    let contrast = session::cluster()
+        .get_untracked()
+        .has_settings
+        .then_some(" It is not how often the scheduler runs its own checks: that is its health check interval, below.");
+    view! {
+        <Card title="The console's polling">
+            <p class="muted">"How often Queuewright asks this cluster how it is. It needs no review, and changes nothing in the cluster."{contrast}</p>
+            {polling.show(polling_form)}
+        </Card>
+    }
 }
 
 fn polling_form(settings: &HealthSettings) -> impl IntoView + use<> {

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use queuewright_schema::{
-    Document, Environment, Resources, Version,
+    Document, Environment, Resources, SchedulerKind, Version, settings,
     wire::{HealthStatus, LiveQueue, Mismatch, Notice, NoticeLevel, Usage},
-    yunikorn::{BUILT_IN_CONFIGURATION, checksum, duration},
+    yunikorn::{BUILT_IN_CONFIGURATION, checksum, duration, settings::CHECK_INTERVAL},
 };
 use tokio::time::Instant;
 
 use super::{
     compare::compare,
-    rest::{HealthReport, Loaded, Partition, Rest, RestError},
+    rest::{HealthReport, Loaded, Partition, Process, Rest, RestError},
 };
 use crate::{
     compute,
@@ -24,7 +24,7 @@ type Verdict = Option<Result<(), String>>;
 pub struct Replies {
     pub latency: Duration,
     pub loaded: Loaded,
-    pub version: Option<String>,
+    pub process: Process,
     pub health: Option<HealthReport>,
     pub partitions: Vec<Partition>,
 }
@@ -52,12 +52,12 @@ async fn ask(rest: &Rest, timeout: Duration) -> Result<Replies, RestError> {
     let started = Instant::now();
     let health = rest.health(timeout).await?;
     let latency = started.elapsed();
-    let (loaded, version, partitions) =
-        tokio::try_join!(rest.loaded(timeout), rest.version(timeout), rest.partitions(timeout))?;
+    let (loaded, process, partitions) =
+        tokio::try_join!(rest.loaded(timeout), rest.process(timeout), rest.partitions(timeout))?;
     if loaded.checksum.is_none() {
         return Err(RestError::Other("The scheduler answers, but has not loaded a configuration yet.".to_owned()));
     }
-    Ok(Replies { latency, loaded, version, health, partitions })
+    Ok(Replies { latency, loaded, process, health, partitions })
 }
 
 fn our_checks([reachable, unlocked, present, rules]: [Verdict; 4]) -> Vec<Check> {
@@ -71,9 +71,11 @@ fn our_checks([reachable, unlocked, present, rules]: [Verdict; 4]) -> Vec<Check>
 
 pub fn interpret(replies: Replies, live: Option<&Document>, assumed: Environment) -> Observation {
     let usage = usage(&replies.partitions);
-    let version: Option<Version> = replies.version.and_then(|version| version.parse().ok());
+    let version: Option<Version> = replies.process.version.and_then(|version| version.parse().ok());
     let size = (!usage.capacity.is_empty()).then(|| usage.capacity.clone());
-    let environment = Environment { version: version.unwrap_or(assumed.version), size, ..assumed };
+    let mut site = replies.loaded.extra.clone();
+    site.retain(|key, _| settings::field(SchedulerKind::Yunikorn, key).is_some());
+    let environment = Environment { version: version.unwrap_or(assumed.version), size, site };
 
     let (mut mismatches, mut notices, mut present, mut rules) = (Vec::new(), Vec::new(), None, None);
     if let Some(live) = live {
@@ -107,17 +109,22 @@ pub fn interpret(replies: Replies, live: Option<&Document>, assumed: Environment
     let queues = live_queues(replies.partitions);
     Observation {
         checks,
-        answer: Some(Answer { latency: replies.latency, environment, usage, queues, mismatches, notices }),
+        answer: Some(Answer {
+            latency: replies.latency,
+            started_at: replies.process.started_at,
+            environment,
+            usage,
+            queues,
+            mismatches,
+            notices,
+        }),
     }
 }
 
 /// The report is cached and has no time. With the checker off it is served for ever (core's `health_checker.go`).
 fn scheduler_checks(report: &HealthReport, loaded: &Loaded) -> Vec<Check> {
-    let stale = loaded
-        .extra
-        .get("health.checkInterval")
-        .and_then(|interval| duration::parse(interval))
-        .is_some_and(|nanos| nanos <= 0);
+    let stale =
+        loaded.extra.get(CHECK_INTERVAL).and_then(|interval| duration::parse(interval)).is_some_and(|nanos| nanos <= 0);
     let checks = report.health_checks.iter().map(|check| {
         let (status, diagnosis) = match check.succeeded {
             _ if stale => {

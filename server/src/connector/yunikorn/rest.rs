@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
-use queuewright_schema::Resources;
+use queuewright_schema::{Resources, wire::Timestamp};
 use reqwest::{Client, RequestBuilder, StatusCode, Url, header};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
@@ -40,6 +40,25 @@ pub struct Loaded {
     /// Every other key of the ConfigMaps.
     #[serde(default)]
     pub extra: BTreeMap<String, String>,
+}
+
+/// The scheduler's process.
+pub struct Process {
+    /// As the build names it, which may be empty or `latest`.
+    pub version: Option<String>,
+    pub started_at: Option<Timestamp>,
+}
+
+impl Process {
+    /// Reads the reply to `clusters`.
+    pub fn of(clusters: &serde_json::Value) -> Self {
+        Self {
+            version: clusters[0]["rmBuildInformation"][0]["buildVersion"].as_str().map(str::to_owned),
+            started_at: clusters[0]["startTime"]
+                .as_i64()
+                .and_then(|nanos| Timestamp::from_millisecond(nanos / 1_000_000).ok()),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -197,11 +216,8 @@ impl Rest {
         self.found(self.send(request, timeout, |body| serde_json::from_slice(body)).await?)
     }
 
-    /// As the build names it, which may be empty or `latest`.
-    pub async fn version(&self, timeout: Duration) -> Result<Option<String>, RestError> {
-        let clusters: Option<serde_json::Value> = self.get(&["clusters"], timeout).await?;
-        Ok(clusters
-            .and_then(|clusters| Some(clusters[0]["rmBuildInformation"][0]["buildVersion"].as_str()?.to_owned())))
+    pub async fn process(&self, timeout: Duration) -> Result<Process, RestError> {
+        Ok(Process::of(&self.get(&["clusters"], timeout).await?.unwrap_or_default()))
     }
 
     /// Null if no check has run yet.

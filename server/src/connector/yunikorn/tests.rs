@@ -13,7 +13,7 @@ use serde_json::{Value, from_value, json};
 use super::{
     health::{Replies, interpret},
     maps::Maps,
-    rest::{Partition, flatten},
+    rest::{Partition, Process, flatten},
 };
 use crate::{
     connector::{Observation, describe},
@@ -65,7 +65,7 @@ fn observe(replies: &Value, text: &str, version: Version) -> Observation {
     let replies = Replies {
         latency: Duration::ZERO,
         loaded: from_value(replies["config"].clone()).unwrap(),
-        version: replies["clusters"][0]["rmBuildInformation"][0]["buildVersion"].as_str().map(str::to_owned),
+        process: Process::of(&replies["clusters"]),
         health: from_value(replies["scheduler/healthcheck"].clone()).unwrap(),
         partitions,
     };
