@@ -56,6 +56,7 @@ fn change_message(console: &Console, entry: ChangeEntry) -> Option<WebhookMessag
         "failed" => (WebhookEvent::ApplyFailed, format!("failed. {}", entry.detail)),
         "rolled_back" => (WebhookEvent::ApplyFailed, format!("was rolled back. {}", entry.detail)),
         "needs_attention" => (WebhookEvent::ApplyFailed, format!("needs attention. {}", entry.detail)),
+        "unsettled" => (WebhookEvent::ApplyFailed, format!("did not hold. {}", entry.detail)),
         _ => return None,
     };
     let ChangeEntry { at, cluster, change, title, author, .. } = entry;

@@ -70,11 +70,11 @@ fn row(title: &'static str, health: Signal<Arc<Health>>, find: fn(&str, &Health)
         time.map_or(1.0, |time| ((time.as_millisecond() as f64 - from) / (to - from)).clamp(0.0, 1.0))
     };
     let link = move |Mark { start, end, what, tone, address }| {
-        let label = format!("{what}, {}", full_time(start));
+        let (label, lasts) = (format!("{what}, {}", full_time(start)), end != Some(start));
         view! {
             <a
                 href=address
-                class:lasting=end != Some(start)
+                class:lasting=lasts
                 data-tone=tone.name()
                 aria-label=label.clone()
                 title=label

@@ -15,6 +15,7 @@ pub fn SettingRow(name: String, draft: SettingsDraft) -> impl IntoView {
     let (cluster, id) = (session::cluster().get_untracked(), unique_id());
     let field = settings::field(cluster.scheduler, &name).map(|field| field.definition());
     let is_locked = cluster.locks.iter().any(|lock| lock.covers("", &name));
+    let is_fixed = is_locked || cluster.role < Role::Editor;
     let key = StoredValue::new(name.clone());
     let text = move || {
         let typed = draft.typed.read().get(&*key.read_value()).cloned();
@@ -35,7 +36,7 @@ pub fn SettingRow(name: String, draft: SettingsDraft) -> impl IntoView {
             .insert(key.get_value(), Some(event_target_value(&event)).filter(|text| !text.is_empty()))
     };
     let problem = Memo::new(move |_| {
-        draft.problems.read().iter().find(|problem| problem.field.as_ref() == Some(&key.read_value())).cloned()
+        draft.problems.read().iter().find(|problem| problem.field.as_ref() == Some(&*key.read_value())).cloned()
     });
     let pending = move || {
         let running = draft.live.get().pending.get(&*key.read_value())?.clone();
@@ -70,7 +71,7 @@ pub fn SettingRow(name: String, draft: SettingsDraft) -> impl IntoView {
                     list=format!("{id}-choices")
                     autocomplete="off"
                     spellcheck="false"
-                    readonly=is_locked || cluster.role < Role::Editor
+                    readonly=is_fixed
                     placeholder=fallback
                     aria-describedby=format!("{id}-hint")
                     aria-invalid=move || aria(problem.get().is_some_and(|problem| problem.blocks()))
