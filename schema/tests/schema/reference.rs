@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use queuewright_schema::{
     Document, NodeKind, Rule, SchedulerKind,
     catalogue::{AppliesTo, Field, Inheritance, Shape},
-    value, wrapper,
+    locks, value, wrapper,
 };
 
 const UPDATE: &str = "QUEUEWRIGHT_UPDATE_DOCS";
@@ -50,9 +50,12 @@ fn the_rule_reference_is_current() {
         "If new, needs a reason and one more approval.",
     ]);
     text += &row(&["warning", "Probably a mistake.", "Is shown."]);
-    text += &rule_section("All schedulers", &[&[&Document::TOO_LARGE], wrapper::RULES].concat());
+    text += &rule_section("All schedulers", &[&[&Document::TOO_LARGE, &locks::LOCKED][..], wrapper::RULES].concat());
     for kind in SchedulerKind::ALL {
         text += &rule_section(kind.scheduler().title(), &kind.scheduler().rules());
+        if let Some(guide) = kind.scheduler().settings() {
+            text += &rule_section(&format!("{}'s ConfigMap settings", kind.scheduler().title()), guide.rules);
+        }
     }
     assert_current("rules.md", &text);
 }
@@ -78,6 +81,12 @@ fn the_field_reference_is_current() {
             text += &format!("\n## {}: {word}\n\n", kind.scheduler().title());
             text += &table_head(&["Field", "Value", "Default", "Meaning"]);
             text += &member_rows(kind.scheduler().catalogue().fields_of(node_kind), "", &mut described);
+        }
+        if let Some(guide) = kind.scheduler().settings() {
+            text += &format!("\n## {}: ConfigMap settings\n\n", kind.scheduler().title());
+            text += "A proposal names these under [`settings`](health.md#the-schedulers-settings).\n\n";
+            text += &table_head(&["Key", "Value", "Default", "Meaning"]);
+            text += &member_rows(guide.fields(), "", &mut described);
         }
     }
     assert_current("fields.md", &text);
