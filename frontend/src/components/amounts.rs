@@ -4,12 +4,8 @@ use leptos::prelude::*;
 use queuewright_schema::resources::{MEMORY, VCORE, amount_parts};
 
 pub fn amount(resource: &str, amount: Option<i64>) -> AnyView {
-    match amount.map(|amount| amount_parts(resource, amount)) {
-        Some((number, unit)) => {
-            view! { <span class="amount">{number}" "<span class="unit">{unit}</span></span> }.into_any()
-        }
-        None => view! { <span class="amount unit">"–"</span> }.into_any(),
-    }
+    let (number, unit) = amount.map_or((String::new(), "–"), |amount| amount_parts(resource, amount));
+    view! { <span class="amount">{number}" "<span class="unit">{unit}</span></span> }.into_any()
 }
 
 pub fn resource_title(resource: &str) -> &str {

@@ -10,7 +10,7 @@ use queuewright_schema::{
 };
 
 use super::state::{Editor, editor};
-use crate::ui::{Icon, Prose, icons};
+use crate::ui::Prose;
 
 /// The inspector's tab that has the access lists.
 pub const ACCESS_TAB: &str = "Access";
@@ -23,15 +23,10 @@ pub fn provide_creation_sites(editor: Editor) {
     provide_context(CreationSites(Memo::new(move |_| Arc::new(sites()))));
 }
 
-#[component]
-pub fn CreationMark(node: Option<NodeId>) -> impl IntoView {
+/// What can be created below a queue, if anything.
+pub fn creation_note(node: NodeId) -> Option<String> {
     let CreationSites(sites) = expect_context();
-    move || {
-        let words = sites.read().get(&node?)?.replace('`', "");
-        Some(
-            view! { <span class="creates" role="img" aria-label=words.clone() title=words><Icon icon=icons::LuFolderPlus /></span> },
-        )
-    }
+    Some(sites.read().get(&node)?.replace('`', ""))
 }
 
 /// Who can submit to and administer a queue of the draft, and through which ancestor.

@@ -19,7 +19,7 @@ impl Tally {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Problems {
     pub all: Vec<Diagnostic>,
     own: Vec<Tally>,
@@ -38,6 +38,11 @@ impl Problems {
             }
         }
         Self { all, own, subtree }
+    }
+
+    /// False until the first validation has run.
+    pub fn are_known(&self) -> bool {
+        !self.own.is_empty() || !self.all.is_empty()
     }
 
     pub fn tally(&self, node: NodeId, with_subtree: bool) -> Tally {

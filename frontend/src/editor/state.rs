@@ -1,6 +1,6 @@
 //! The draft is the one source; everything else in the editor is derived from it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use leptos::prelude::*;
 use queuewright_schema::{
@@ -68,7 +68,13 @@ impl Editor {
         });
         let base_problems =
             Memo::new(move |_| Arc::new(base.with(|base| base.check_model(base.model(), None, &environment.get()))));
+        // The first validation of a large file waits until its tree is on the screen.
+        let painted = RwSignal::new(false);
+        request_animation_frame(move || set_timeout(move || _ = painted.try_set(true), Duration::ZERO));
         let problems = Memo::new(move |_| {
+            if !painted.get() {
+                return Arc::default();
+            }
             let (draft, typing) = (draft.read(), typing.read());
             let preview = (!typing.is_empty()).then(|| draft.document().preview(&typing).ok()).flatten();
             let model = preview.as_ref().unwrap_or(draft.document().model());

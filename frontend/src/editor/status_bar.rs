@@ -112,7 +112,11 @@ fn ProblemCounts() -> impl IntoView {
             part(icon, tone, count(number, severity.as_str()))
         });
         let parts: Vec<_> = found.collect();
-        if parts.is_empty() { vec![part(icons::LuCircleCheck, Tone::Success, "No problems".to_owned())] } else { parts }
+        if parts.is_empty() && editor.problems.read().are_known() {
+            vec![part(icons::LuCircleCheck, Tone::Success, "No problems".to_owned())]
+        } else {
+            parts
+        }
     };
     view! { <span class="row" aria-live="polite">{parts}</span> }
 }

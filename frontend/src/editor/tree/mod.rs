@@ -1,6 +1,7 @@
 //! The queue tree. Only the rows in view exist in the page, so its size does not matter.
 
 mod keyboard;
+mod pointer;
 mod row;
 mod rows;
 
@@ -11,7 +12,7 @@ use queuewright_schema::{Node, mentions};
 
 pub use self::row::{change_mark, problem_mark};
 use self::{
-    row::{TreeRow, row_id},
+    row::{RowContent, row_id},
     rows::{Flattener, Folds, Row, unconfigured},
 };
 use super::{
@@ -34,7 +35,8 @@ struct Tree {
     folds: RwSignal<Folds>,
     /// Where a selection made with Shift starts.
     anchor: StoredValue<Option<Arc<str>>>,
-    dragged: RwSignal<Option<Arc<str>>>,
+    dragged: StoredValue<Option<Arc<str>>>,
+    drop_target: RwSignal<Option<usize>>,
 }
 
 impl Tree {
@@ -69,7 +71,14 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
     let (editor, folds) = (editor(), RwSignal::new(Folds::default()));
     let (search, show) = (RwSignal::new(String::new()), RwSignal::new("all".to_owned()));
     let rows = visible_rows(editor, folds, search, show);
-    let tree = Tree { editor, rows, folds, anchor: StoredValue::new(None), dragged: RwSignal::new(None) };
+    let tree = Tree {
+        editor,
+        rows,
+        folds,
+        anchor: StoredValue::new(None),
+        dragged: StoredValue::new(None),
+        drop_target: RwSignal::new(None),
+    };
 
     let scroller = NodeRef::<html::Div>::new();
     let screen_rows =
@@ -108,6 +117,10 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
             rows.get_untracked().iter().find(|row| !row.open).inspect(|row| editor.selection.select(&row.path));
             browser::focus_soon("[role=tree]");
         }
+    };
+    let slot = move |place: usize| {
+        let content = Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get()));
+        move || content.get().map(RowContent::draw)
     };
     let has_use = session::cluster().get_untracked().target.confirms;
     let filters = options(&[
@@ -153,6 +166,11 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
             hidden=move || rows.read().is_empty()
             node_ref=scroller
             on:scroll=on_scroll
+            on:click=move |event| tree.click(&event)
+            on:dragstart=move |event| tree.pick_up(&event)
+            on:dragover=move |event| tree.drag_over(&event)
+            on:drop=move |event| tree.drop(&event)
+            on:dragend=move |_| tree.end_drag()
             on:keydown=keyboard::handler(tree)
         >
             <div
@@ -160,9 +178,7 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
                 style:height=move || format!("{}px", rows.read().len() * ROW_HEIGHT)
                 style:padding-top=move || format!("{}px", window.get().start * ROW_HEIGHT)
             >
-                <For each=move || rows.read()[window.get()].to_vec() key=Row::clone let:row>
-                    <TreeRow tree row resource has_use />
-                </For>
+                <For each=move || 0..capacity.get() + SPARE_ROWS key=|place| *place children=slot />
             </div>
         </div>
     }
@@ -177,14 +193,15 @@ fn visible_rows(
     let unconfigured = Memo::new(move |_| unconfigured(editor.document.read().model(), &editor.live.read()));
     Memo::new(move |_| {
         let (document, typed, show) = (editor.document.get(), search.get(), show.get());
-        let (name, words) = (typed.trim(), typed.split_whitespace().map(str::as_bytes).collect::<Vec<_>>());
+        let (name, lower_case) = (typed.trim(), typed.to_lowercase());
+        let words: Vec<&str> = lower_case.split_whitespace().collect();
         let changes = (show == "changed").then(|| editor.changes.get());
         let problems = (show == "problems").then(|| editor.problems.get());
         let matches = |path: &str, node: Option<&Node>| {
             if show == "people" {
                 return node.is_some_and(|node| mentions(editor.scheduler, node, name));
             }
-            words.iter().all(|word| path.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word)))
+            contains_all(path, &words)
                 && changes
                     .as_ref()
                     .is_none_or(|changes| node.is_some_and(|node| changes.mark(node.id) >= Mark::Changed))
@@ -201,4 +218,14 @@ fn visible_rows(
         };
         Arc::new(flattener.rows())
     })
+}
+
+/// `words` are in lower case, as most paths already are.
+fn contains_all(path: &str, words: &[&str]) -> bool {
+    let all_in = |path: &str| words.iter().all(|word| path.contains(word));
+    if path.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
+        all_in(&path.to_lowercase())
+    } else {
+        all_in(path)
+    }
 }

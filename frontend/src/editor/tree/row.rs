@@ -1,20 +1,11 @@
-//! One row of the tree.
+//! One row of the tree. The page keeps a fixed set of them, and scrolling or searching only changes what they show.
 
-use leptos::{
-    attr::custom::custom_attribute,
-    ev::{DragEvent, MouseEvent},
-    prelude::*,
-};
-use queuewright_schema::{Resources, Share, wire::LiveQueue};
+use leptos::{attr::custom::custom_attribute, prelude::*};
 
 use super::{Tree, rows::Row};
 use crate::{
     components::{amount, node_title, severity_look},
-    editor::{
-        access::CreationMark,
-        findings::{Mark, Tally},
-        structure::Task,
-    },
+    editor::{access::creation_note, findings::{Mark, Tally}},
     links,
     ui::{Icon, Meter, aria, count, icons},
 };
@@ -25,115 +16,110 @@ pub fn row_id(path: &str) -> String {
     format!("row-{}", links::encode(path))
 }
 
-#[component]
-pub(super) fn TreeRow(tree: Tree, row: Row, resource: Memo<String>, has_use: bool) -> impl IntoView {
-    let (editor, path, node) = (tree.editor, StoredValue::new(row.path.clone()), row.node);
-    let configured = node.and_then(|id| editor.document.read_untracked().model().nodes().get(id).cloned());
-    let is_settings = configured.as_ref().is_some_and(|node| !node.is_queue());
-    let name = match &configured {
-        Some(node) if is_settings => node_title(&node.path).to_owned(),
-        Some(node) => node.name.to_string(),
-        None => row.path.rsplit('.').next().unwrap_or_default().to_owned(),
-    };
-    let hides_children = row.children > 0 && !row.open;
-    let tally = Memo::new(move |_| node.map(|id| editor.problems.read().tally(id, hides_children)).unwrap_or_default());
-    let mark =
-        move || node.map(|id| editor.changes.read().mark(id)).filter(|mark| hides_children || *mark >= Mark::Changed);
-    let live = Memo::new(move |_| editor.live.read().get(&*path.read_value()).cloned());
-    let figure = move |of_draft: fn(&Share) -> &Resources, of_live: fn(&LiveQueue) -> &Resources| match node {
-        Some(id) => editor.shares.read().get(id).and_then(|share| of_draft(share).get(&*resource.read()).copied()),
-        None => live.read().as_ref().and_then(|live| of_live(live).get(&*resource.read()).copied()),
-    };
-    let max = move || figure(|share| &share.max, |live| &live.max);
-    let in_use = move || {
-        let used = live.read().as_ref()?.used.get(&*resource.read()).copied().unwrap_or(0);
-        let limit = max().or_else(|| editor.environment.read().size.as_ref()?.get(&*resource.read()).copied());
-        let fraction = limit.filter(|limit| *limit > 0).map_or(0.0, |limit| used as f64 / limit as f64);
-        Some(view! { {amount(&resource.read(), Some(used).filter(|used| *used != 0))} <Meter fraction /> })
-    };
-    let tag = move || {
-        let live = live.get()?;
-        let word = match (node, live.dynamic) {
-            _ if !matches!(live.state.to_lowercase().as_str(), "active" | "running" | "") => live.state.to_lowercase(),
-            (None, true) => "dynamic".to_owned(),
-            (None, false) => "removed".to_owned(),
-            (Some(_), _) => return None,
-        };
-        Some(view! { <span class="tag">{word}</span> })
-    };
+/// All that a row shows, so that it is drawn again only when some of it changes.
+#[derive(Clone, PartialEq)]
+pub(super) struct RowContent {
+    index: usize,
+    row: Row,
+    name: String,
+    is_settings: bool,
+    selected: bool,
+    current: bool,
+    drop_target: bool,
+    tag: Option<String>,
+    creates: Option<String>,
+    mark: Mark,
+    tally: Tally,
+    resource: String,
+    guaranteed: Option<i64>,
+    max: Option<i64>,
+    /// The amount in use, and its part of the most that the queue may use.
+    used: Option<(i64, f64)>,
+}
 
-    let choose = move |event: MouseEvent| match event.ctrl_key() || event.meta_key() {
-        true => editor.selection.toggle(path.get_value()),
-        false => tree.select(&path.get_value(), event.shift_key()),
-    };
-    let fold = move |event: MouseEvent| {
-        event.stop_propagation();
-        tree.set_open(&path.get_value(), !row.open);
-    };
-    let (is_movable, takes_queues) = (node.is_some() && row.level > 1, node.is_some() && !is_settings);
-    let hovered = RwSignal::new(false);
-    let pick_up = move |event: DragEvent| {
-        event.data_transfer().map(|transfer| transfer.set_data("text/plain", &path.read_value()));
-        tree.dragged.set(Some(path.get_value()));
-    };
-    let drag_over = move |event: DragEvent| {
-        if takes_queues && tree.dragged.get_untracked().is_some_and(|dragged| dragged != path.get_value()) {
-            event.prevent_default();
-            hovered.set(true);
+impl RowContent {
+    pub(super) fn at(tree: Tree, index: usize, resource: String) -> Option<Self> {
+        let (editor, row) = (tree.editor, tree.rows.read().get(index)?.clone());
+        let (document, shares, live) = (editor.document.read(), editor.shares.read(), editor.live.read());
+        let (node, live) = (row.node.and_then(|id| document.model().nodes().get(id)), live.get(&row.path));
+        let hides_children = row.children > 0 && !row.open;
+        let amounts = match node {
+            Some(node) => shares.get(node.id).map(|share| (&share.guaranteed, &share.max)),
+            None => live.map(|live| (&live.guaranteed, &live.max)),
+        };
+        let max = amounts.and_then(|(_, max)| max.get(&resource).copied());
+        let used = live.map(|live| {
+            let used = live.used.get(&resource).copied().unwrap_or(0);
+            let limit = max.or_else(|| editor.environment.read().size.as_ref()?.get(&resource).copied());
+            (used, limit.filter(|limit| *limit > 0).map_or(0.0, |limit| used as f64 / limit as f64))
+        });
+        let tag = live.and_then(|live| match live.state.to_lowercase() {
+            state if !matches!(state.as_str(), "active" | "running" | "") => Some(state),
+            _ => node.is_none().then(|| if live.dynamic { "dynamic" } else { "removed" }.to_owned()),
+        });
+        let mark = node.map(|node| editor.changes.read().mark(node.id));
+        Some(Self {
+            index,
+            name: match node {
+                Some(node) if node.is_queue() => node.name.to_string(),
+                _ => node_title(row.path.rsplit('.').next().unwrap_or_default()).to_owned(),
+            },
+            is_settings: node.is_some_and(|node| !node.is_queue()),
+            selected: editor.selection.contains(&row.path),
+            current: *editor.selection.current.read() == row.path,
+            drop_target: tree.drop_target.get() == Some(index),
+            tag,
+            creates: node.and_then(|node| creation_note(node.id)),
+            mark: mark.filter(|mark| hides_children || *mark >= Mark::Changed).unwrap_or_default(),
+            tally: node.map(|node| editor.problems.read().tally(node.id, hides_children)).unwrap_or_default(),
+            guaranteed: amounts.and_then(|(guaranteed, _)| guaranteed.get(&resource).copied()),
+            max,
+            used,
+            resource,
+            row,
+        })
+    }
+
+    pub(super) fn draw(self) -> impl IntoView {
+        let Self { row, resource, .. } = self;
+        let glyph = if self.is_settings { icons::LuSlidersHorizontal } else { icons::LuChevronRight };
+        let in_use = |(used, fraction): (i64, f64)| {
+            view! { {amount(&resource, Some(used).filter(|used| *used != 0))} <Meter fraction /> }
+        };
+        view! {
+            <div
+                class="tree-row"
+                class:current=self.current
+                class:settings=self.is_settings
+                class:unconfigured=row.node.is_none()
+                class:drop-target=self.drop_target
+                role="treeitem"
+                id=row_id(&row.path)
+                data-index=self.index
+                aria-label=node_title(&row.path).to_owned()
+                {..custom_attribute("aria-level", row.level)}
+                aria-posinset=row.position
+                aria-setsize=row.siblings
+                aria-expanded=(row.children > 0).then(|| aria(row.open))
+                aria-selected=aria(self.selected)
+                draggable=aria(row.node.is_some() && row.level > 1)
+            >
+                <span class="tree-name" style:padding-left=format!("{}px", (row.level - 1) * INDENT)>
+                    <span class="twisty"><Icon icon=glyph /></span>
+                    <span class="ellipsis" class:path=!self.is_settings>{self.name}</span>
+                    {(row.children > 0 && !row.open).then(|| view! { <span class="muted small">{row.children}</span> })}
+                    {self.tag.map(|word| view! { <span class="tag">{word}</span> })}
+                    {self.creates.map(|words| view! {
+                        <span class="creates" role="img" aria-label=words.clone() title=words><Icon icon=icons::LuFolderPlus /></span>
+                    })}
+                    {change_mark(self.mark)}
+                    {problem_mark(self.tally)}
+                </span>
+                <span class="tree-figure">{amount(&resource, self.guaranteed)}</span>
+                <span class="tree-figure">{amount(&resource, self.max)}</span>
+                <span class="tree-figure tree-use">{self.used.map(in_use)}</span>
+            </div>
         }
-    };
-    let drop = move |event: DragEvent| {
-        event.prevent_default();
-        hovered.set(false);
-        editor.task.set(tree.dragged.get_untracked().map(|dragged| Task::Move(dragged, Some(path.get_value()))));
-    };
-    view! {
-        <div
-            class="tree-row"
-            class:current=move || *editor.selection.current.read() == *path.read_value()
-            class:unconfigured=node.is_none()
-            class:drop-target=hovered
-            role="treeitem"
-            id=row_id(&row.path)
-            aria-label=node_title(&row.path).to_owned()
-            {..custom_attribute("aria-level", row.level)}
-            aria-posinset=row.position
-            aria-setsize=row.siblings
-            aria-expanded=(row.children > 0).then(|| aria(row.open))
-            aria-selected=move || aria(editor.selection.contains(&path.read_value()))
-            draggable=aria(is_movable)
-            on:click=choose
-            on:dblclick=fold
-            on:dragstart=pick_up
-            on:dragend=move |_| tree.dragged.set(None)
-            on:dragover=drag_over
-            on:dragleave=move |_| hovered.set(false)
-            on:drop=drop
-        >
-            <span class="tree-name" style:padding-left=format!("{}px", (row.level - 1) * INDENT)>
-                {match (is_settings, row.children) {
-                    (true, _) => view! { <span class="twisty"><Icon icon=icons::LuSlidersHorizontal /></span> }.into_any(),
-                    (_, 0) => view! { <span class="twisty" /> }.into_any(),
-                    _ => view! {
-                        <span class="twisty" class:open=row.open on:click=fold on:dblclick=|event| event.stop_propagation()>
-                            <Icon icon=icons::LuChevronRight />
-                        </span>
-                    }
-                    .into_any(),
-                }}
-                <span class="ellipsis" class:path=!is_settings>{name}</span>
-                {hides_children.then(|| view! { <span class="muted small">{row.children}</span> })}
-                <CreationMark node />
-                {tag}
-                {move || mark().map(change_mark)}
-                {move || problem_mark(tally.get())}
-            </span>
-            {(!is_settings).then(|| view! {
-                <span>{move || amount(&resource.get(), figure(|share| &share.guaranteed, |live| &live.guaranteed))}</span>
-                <span>{move || amount(&resource.get(), max())}</span>
-                {has_use.then(|| view! { <span class="tree-use">{in_use}</span> })}
-            })}
-        </div>
     }
 }
 
@@ -149,9 +135,9 @@ pub fn change_mark(mark: Mark) -> AnyView {
 }
 
 pub fn problem_mark(tally: Tally) -> Option<impl IntoView> {
-    let (icon, tone) = severity_look(tally.worst?);
+    let (glyph, tone) = severity_look(tally.worst?);
     let words = count(tally.count, "problem");
     Some(
-        view! { <span class="tally small" data-tone=tone.name() role="img" aria-label=words.clone() title=words><Icon icon />{tally.count}</span> },
+        view! { <span class="tally small" data-tone=tone.name() role="img" aria-label=words.clone() title=words><Icon icon=glyph />{tally.count}</span> },
     )
 }

@@ -9,7 +9,7 @@ use crate::editor::state::Live;
 /// A small tree opens whole; a larger one shows the root's children.
 const OPEN_UP_TO: usize = 120;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
     pub path: Arc<str>,
     /// None for a queue that only the running scheduler has.
