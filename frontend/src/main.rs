@@ -6,6 +6,7 @@ mod api;
 mod app;
 mod browser;
 mod components;
+mod deferred;
 mod editor;
 mod links;
 mod pages;
@@ -16,4 +17,5 @@ mod ui;
 fn main() {
     console_error_panic_hook::set_once();
     leptos::mount::mount_to_body(app::App);
+    deferred::prefetch();
 }
