@@ -34,6 +34,15 @@ yunikorn job builds root.platform.ci 150 380Gi ci-bot
 yunikorn job scoring root.ml.inference 90 500Gi deploy-bot
 yunikorn job clickstream root.streaming.ingest 60 240Gi deploy-bot
 
+echo "Starting a ResourceManager for each of YARN's schedulers"
+yarn() { "$e2e/rig/yarn.sh" "$2" "$DEMO_DIR/$1" "${@:3}"; }
+yarn capacity up capacity "$samples/capacity-scheduler.xml" --port 18088
+yarn fair up fair "$samples/fair-scheduler.xml" --port 18188
+for scheduler in capacity fair; do
+  yarn $scheduler job nightly-load root.production.etl.nightly
+  yarn $scheduler job ranking-model root.ml.training
+done
+
 mkdir "$DEMO_DIR/data"
 cat >"$DEMO_DIR/data/queuewright.toml" <<TOML
 [clusters.spark]
@@ -41,6 +50,19 @@ scheduler = "yunikorn"
 url = "http://127.0.0.1:9080"
 namespace = "yunikorn"
 kubeconfig = "$DEMO_DIR/yunikorn/console.kubeconfig"
+authors_may_approve = true
+
+[clusters.hadoop]
+scheduler = "capacity"
+urls = ["http://127.0.0.1:18088"]
+user = "yarn"
+authors_may_approve = true
+
+[clusters.warehouse]
+scheduler = "fair"
+urls = ["http://127.0.0.1:18188"]
+user = "yarn"
+file = "$DEMO_DIR/fair/rm1/fair-scheduler.xml"
 authors_may_approve = true
 TOML
 

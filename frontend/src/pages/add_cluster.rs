@@ -40,6 +40,37 @@ rules:
         ),
     },
     Recipe {
+        key: "capacity",
+        title: "Capacity Scheduler",
+        about: "Approved changes go through the ResourceManager's mutation API, and are verified in its running queues.",
+        entry: r#"[clusters.hadoop]
+scheduler = "capacity"
+urls = ["http://rm1:8088", "http://rm2:8088"]
+user = "yarn""#,
+        access: (
+            "The user must be in `yarn.admin.acl`. Where the configuration store is `file`, add the file and the command that loads it:",
+            Some("file = \"/etc/hadoop/conf/capacity-scheduler.xml\"\nreload = \"yarn rmadmin -refreshQueues\""),
+        ),
+    },
+    Recipe {
+        key: "fair",
+        title: "Fair Scheduler",
+        about: "Approved changes replace the allocation file, and are verified once the ResourceManager has loaded it.",
+        entry: r#"[clusters.warehouse]
+scheduler = "fair"
+urls = ["http://rm1:8088"]
+user = "yarn"
+file = "/etc/hadoop/conf/fair-scheduler.xml""#,
+        access: (
+            "The console must be able to write the file. For one on another host, give commands in place of `file`:",
+            Some(
+                r#"[[clusters.warehouse.files]]
+read = "ssh rm1 cat /etc/hadoop/conf/fair-scheduler.xml"
+write = "ssh rm1 'cd /etc/hadoop/conf && cat >.new && mv .new fair-scheduler.xml'""#,
+            ),
+        ),
+    },
+    Recipe {
         key: "file",
         title: "A plain file",
         about: "Approved changes replace the file. No scheduler is asked, so they show as written, not confirmed.",
