@@ -59,6 +59,31 @@ pub struct ClusterEntry {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
     pub policy_group: Option<String>,
+
+    #[serde(default)]
+    pub urls: Vec<String>,
+    pub user: Option<String>,
+    pub password_file: Option<PathBuf>,
+    pub password_env: Option<String>,
+    #[serde(default)]
+    pub files: Vec<FileTarget>,
+}
+
+/// Where one ResourceManager reads its queues.
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(untagged, expecting = "a path, or a table with the commands `read` and `write`")]
+pub enum FileTarget {
+    Path(PathBuf),
+    Commands(FileCommands),
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileCommands {
+    /// Prints the file.
+    pub read: String,
+    /// Stores its standard input as the file.
+    pub write: String,
 }
 
 impl ClusterEntry {
@@ -106,7 +131,12 @@ impl Config {
                     "cluster {name}: the lock `{lock}` names no field or setting"
                 );
             }
-            for path in [&mut entry.file, &mut entry.kubeconfig, &mut entry.ca_file].into_iter().flatten() {
+            let files = entry.files.iter_mut().filter_map(|target| match target {
+                FileTarget::Path(path) => Some(path),
+                FileTarget::Commands(_) => None,
+            });
+            let others = [&mut entry.file, &mut entry.kubeconfig, &mut entry.ca_file, &mut entry.password_file];
+            for path in others.into_iter().flatten().chain(files) {
                 *path = folder.join(&path);
             }
         }

@@ -1,6 +1,7 @@
 //! The YARN Capacity Scheduler's `capacity-scheduler.xml`.
 
 mod amount;
+mod expected;
 mod follow;
 mod forms;
 mod keys;
@@ -16,6 +17,7 @@ mod write;
 
 use std::sync::LazyLock;
 
+pub use expected::{Expectation, expectations};
 pub use keys::{PREFIX, key_of, properties};
 use serde_json::Value;
 use tree::Tree;
@@ -102,11 +104,9 @@ impl Scheduler for Capacity {
 
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share> {
         with_tree(model, environment, |tree| {
-            let share = |allotment: &shares::Allotment| Share {
-                guaranteed: tree.cluster.resources(allotment.min),
-                max: tree.cluster.resources(allotment.max),
-            };
-            std::iter::once(Share::default()).chain(shares::allot(tree).iter().skip(1).map(share)).collect()
+            std::iter::once(Share::default())
+                .chain(shares::allot(tree).iter().skip(1).map(|own| own.share(tree.cluster)))
+                .collect()
         })
     }
 
@@ -167,12 +167,15 @@ impl Scheduler for Capacity {
         let key = field.first()?.as_str();
         let in_site = || by_default(environment.site.get(&key_of(&model[0], key))?);
         let from_catalogue = catalogue_effective(catalogue(), model, node, field);
+        let has_global = |key| {
+            catalogue().fields_of(model[0].kind).named(key).is_some_and(|field| field.exists_in(environment.version))
+        };
         match key {
             _ if !node.is_queue() => in_site().or(from_catalogue),
             "acl_submit_applications" | "acl_administer_queue" if node.is_root() => by_default("*"),
             "ordering-policy" if self.is_parent(node) => from_catalogue.or_else(|| by_default("utilization")),
             "ordering-policy" => by_default("fifo"),
-            _ if words::WITH_GLOBAL.contains(&key) => {
+            _ if words::WITH_GLOBAL.contains(&key) && has_global(key) => {
                 let global = model[0].field(key).cloned();
                 let global = global.map(|value| Effective { value, origin: Origin::Inherited(String::new()) });
                 global.or_else(in_site).or(from_catalogue)

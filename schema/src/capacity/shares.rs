@@ -4,7 +4,10 @@ use super::{
     amount::{Unit, Vector},
     tree::{Kind, Queue, Tree},
 };
-use crate::hadoop::{Amounts, MEMORY};
+use crate::{
+    Share,
+    hadoop::{Amounts, Cluster, MEMORY},
+};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Allotment {
@@ -14,6 +17,12 @@ pub(super) struct Allotment {
     pub of_cluster: (f32, f32),
     /// It asked for more than its siblings left, so the outcome depends on the scheduler's own order of queues.
     pub cut_short: bool,
+}
+
+impl Allotment {
+    pub(super) fn share(&self, cluster: &Cluster) -> Share {
+        Share { guaranteed: cluster.resources(self.min), max: cluster.resources(self.max) }
+    }
 }
 
 /// By node id.
@@ -81,7 +90,14 @@ fn divide_by_vectors<'a>(tree: &Tree<'a>, parent: &Queue<'a>, allotments: &mut [
     let children: Vec<(usize, Vector, Vector)> = tree
         .children(parent)
         .filter_map(|child| {
-            let [min, max] = tree.default_partition(child).vectors(tree.cluster);
+            let own = tree.default_partition(child);
+            // A reservable queue knows only percentages.
+            let percent = |fraction: f32| Some(Vector([(f64::from(fraction * 100.0), Unit::Percent); Amounts::TYPES]));
+            let [min, max] = if child.kind == Kind::Plan {
+                [own.min.fraction, own.max.fraction].map(percent)
+            } else {
+                own.vectors(tree.cluster)
+            };
             Some((child.node.id, min?, max.unwrap_or(Vector::ZERO)))
         })
         .collect();

@@ -1,5 +1,6 @@
 //! The YARN Fair Scheduler's allocation file.
 
+mod expected;
 mod forms;
 pub mod placement;
 mod read;
@@ -13,6 +14,7 @@ mod words;
 
 use std::sync::LazyLock;
 
+pub use expected::{Expectation, expectations};
 use placement::{NESTED, POLICY};
 use serde_json::Value;
 

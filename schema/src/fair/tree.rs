@@ -76,7 +76,29 @@ pub(super) struct Queue<'a> {
     pub exists: bool,
 }
 
-impl Queue<'_> {
+impl<'a> Queue<'a> {
+    /// Makes queues that have only the file's defaults, from a path, a parent, and whether each is a parent itself.
+    pub(super) fn plain(
+        model: &Model,
+        cluster: &Cluster,
+    ) -> impl Fn(Cow<'a, str>, Option<usize>, bool) -> Self + use<'a> {
+        let max = text(&model[0], DEFAULT_MAX).and_then(|text| Resource::parse(text, Unnamed::Unbounded, cluster).ok());
+        let max = max.map_or(UNBOUNDED, |max| max.of(cluster.size));
+        let policy = text(&model[0], DEFAULT_SCHEDULING).and_then(Policy::parse);
+        let policy = policy.filter(|policy| *policy != Policy::Fifo).unwrap_or(Policy::Fair);
+        move |path, parent, is_parent| Self {
+            path,
+            node: None,
+            parent,
+            is_parent,
+            weight: 1.0,
+            min: Amounts::NONE,
+            max,
+            policy,
+            exists: true,
+        }
+    }
+
     /// `FSQueue.getMaxShare`.
     pub(super) fn effective_max(&self) -> Amounts {
         self.max.each(self.min, i64::max)
@@ -85,23 +107,11 @@ impl Queue<'_> {
 
 /// A parent stands before its children. The declared queues come first, in the model's order.
 pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> {
-    let Some(settings) = model.nodes().first() else { return Vec::new() };
+    if model.nodes().is_empty() {
+        return Vec::new();
+    }
     let resource = |text, unnamed| Resource::parse(text, unnamed, cluster).ok();
-    let default_max = text(settings, DEFAULT_MAX).and_then(|text| resource(text, Unnamed::Unbounded));
-    let max = default_max.map_or(UNBOUNDED, |max| max.of(cluster.size));
-    let policy = text(settings, DEFAULT_SCHEDULING).and_then(Policy::parse);
-    let policy = policy.filter(|policy| *policy != Policy::Fifo).unwrap_or(Policy::Fair);
-    let plain = |path, parent, is_parent| Queue {
-        path,
-        node: None,
-        parent,
-        is_parent,
-        weight: 1.0,
-        min: Amounts::NONE,
-        max,
-        policy,
-        exists: true,
-    };
+    let plain = Queue::plain(model, cluster);
 
     // Under a root that is spelt otherwise, the settings are filed under names that no live queue has.
     let misfiled = &*model[1].name != "root";
@@ -113,7 +123,7 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
             match key {
                 WEIGHT => queue.weight = java::float::<f64>(value).map_or(1.0, |weight| weight as f32),
                 MIN => queue.min = resource(value, Unnamed::Zero).map_or(Amounts::NONE, |min| min.of(Amounts::NONE)),
-                MAX => queue.max = resource(value, Unnamed::Unbounded).map_or(max, |max| max.of(cluster.size)),
+                MAX => queue.max = resource(value, Unnamed::Unbounded).map_or(queue.max, |max| max.of(cluster.size)),
                 // A policy of the site's own is taken to allow any child.
                 SCHEDULING => {
                     queue.policy =
@@ -142,7 +152,11 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
     if built_in.is_some_and(|default| !queues[0].policy.allows(queues[default].policy)) {
         queues[0].policy = Policy::Fair;
     }
-    let mut lost = built_in.map_or_else(|| vec![false; queues.len()], |default| lost_below(default, &queues));
+    let twofold = |queue: &Queue| {
+        queue.path == "root.default" && queue.node.is_some_and(|node| node.field(ALSO_A_LEAF).is_some())
+    };
+    let leaf_at_first = built_in.or_else(|| queues.iter().position(twofold));
+    let mut lost = leaf_at_first.map_or_else(|| vec![false; queues.len()], |default| lost_below(default, &queues));
     lose_below_leaves(model, &queues, &mut lost);
     for index in 1..queues.len() {
         let (queue, parent) = (&queues[index], &queues[queues[index].parent.unwrap_or_default()]);
@@ -165,7 +179,7 @@ fn lose_below_leaves(model: &Model, queues: &[Queue], lost: &mut [bool]) {
     }
 }
 
-/// Leaves are created first, while the built-in root.default is still a leaf and can have no children. Parents follow
+/// Leaves are created first, while root.default is still a leaf, which alone is never replaced to make room. Parents follow
 /// in the order of a `HashSet`, so those below it are created only if they, or a parent below them, come after it.
 fn lost_below(default: usize, queues: &[Queue]) -> Vec<bool> {
     let root_is_written = queues[0].node.is_some_and(|root| texts(root).next().is_some());

@@ -30,14 +30,6 @@ impl<'a> Acl<'a> {
         java::trim(self.users) == "*" || java::trim(self.groups) == "*"
     }
 
-    /// One spelling for ACLs that admit the same people.
-    pub(crate) fn canonical(self) -> String {
-        if self.admits_everyone() {
-            return "*".to_owned();
-        }
-        [self.users, self.groups].map(sorted_list).join(" ")
-    }
-
     pub(crate) fn admitted(self) -> crate::acl::Acl {
         if self.admits_everyone() {
             return crate::acl::Acl::EVERYONE;
@@ -49,6 +41,12 @@ impl<'a> Acl<'a> {
     pub(crate) fn words(self) -> String {
         self.admitted().words()
     }
+}
+
+/// One spelling for ACLs that admit the same people.
+pub fn canonical_acl(text: &str) -> String {
+    let acl = Acl::parse(text);
+    if acl.admits_everyone() { "*".to_owned() } else { [acl.users, acl.groups].map(sorted_list).join(" ") }
 }
 
 pub(crate) fn sorted_list(text: &str) -> String {

@@ -32,7 +32,7 @@ pub(crate) fn canonical(field: Field, text: &str) -> String {
     let number =
         || java::integer(text).map(|whole| whole.to_string()).or_else(|| Some(java::float::<f32>(text)?.to_string()));
     let known = match field.editor.as_deref() {
-        Some("acl") => Some(Acl::parse(text).canonical()),
+        Some("acl") => Some(acl::canonical_acl(text)),
         Some("list") => Some(acl::sorted_list(text)),
         Some("switch") => java::boolean(text).map(|flag| flag.to_string()),
         _ if is_number(field) => number(),

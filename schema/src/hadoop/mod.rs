@@ -10,9 +10,10 @@ pub(crate) mod packed;
 pub(crate) mod properties;
 pub(crate) mod typed;
 
+pub use acl::canonical_acl;
 pub(crate) use amounts::{Amounts, MEMORY, VCORES};
 pub(crate) use cluster::Cluster;
-pub use properties::read_properties;
+pub use properties::{read_properties, write_properties};
 
 use crate::{Diagnostic, Edit, Model, Node, Version};
 
@@ -47,6 +48,11 @@ pub(crate) fn report_some<T>(
 /// A user's or a group's name as a queue's.
 pub(crate) fn without_dots(name: &str) -> String {
     name.replace('.', "_dot_")
+}
+
+/// A value as Hadoop reads a number.
+pub fn number(text: &str) -> Option<f64> {
+    java::float(text).or_else(|| Some(java::integer(text)? as f64))
 }
 
 /// A number to at most three decimals.

@@ -100,6 +100,22 @@ pub fn read_properties(text: &str) -> Result<BTreeMap<String, String>, String> {
     Ok(winners.filter_map(|(_, entry)| Some((entry.name, entry.value?))).collect())
 }
 
+/// A property file with these keys. Those of one queue stand together, before those of its children.
+pub fn write_properties(properties: &BTreeMap<String, String>) -> String {
+    let mut sorted: Vec<_> = properties.iter().collect();
+    sorted.sort_by_cached_key(|(key, _)| {
+        (key.contains(".root."), key.rsplit_once('.').unwrap_or_default().0.replace('.', " "))
+    });
+    let entries = sorted.into_iter().map(|(key, value)| {
+        let [key, value] = [key, value].map(|text| xml::escape(text));
+        format!("  <property>\n    <name>{key}</name>\n    <value>{value}</value>\n  </property>\n")
+    });
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration>\n{}</configuration>\n",
+        entries.collect::<String>()
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

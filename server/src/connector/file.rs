@@ -116,7 +116,7 @@ impl Connector for PlainFile {
 }
 
 /// Null if there is no such file.
-fn read(path: &Path) -> Result<Option<String>, Fault> {
+pub(super) fn read(path: &Path) -> Result<Option<String>, Fault> {
     match fs::read_to_string(path) {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -5,13 +5,14 @@
 
 mod command;
 mod file;
+mod yarn;
 pub mod yunikorn;
 
 use std::{path::Path, time::Duration};
 
 use async_trait::async_trait;
 use queuewright_schema::{
-    Document, Documents, Environment, Rollout, SchedulerKind,
+    Difference, DifferenceKind, Document, Documents, Environment, Rollout, SchedulerKind,
     wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, SeenApplication, Target, Timestamp, Usage},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -23,7 +24,14 @@ use crate::config::ClusterEntry;
 
 /// `folder` is that of `queuewright.toml`. Nothing is contacted yet.
 pub fn for_entry(entry: &ClusterEntry, folder: &Path) -> anyhow::Result<Box<dyn Connector>> {
+    let is_yarn = entry.scheduler != SchedulerKind::Yunikorn && (entry.url.is_some() || !entry.urls.is_empty());
+    let for_yarn = [entry.user.is_some(), entry.password_file.is_some(), entry.password_env.is_some()];
+    anyhow::ensure!(
+        is_yarn || (entry.urls.is_empty() && entry.files.is_empty() && !for_yarn.contains(&true)),
+        "`user`, `password_file`, `password_env` and `files` go with `urls`, and those are for a YARN ResourceManager"
+    );
     Ok(match entry.scheduler {
+        _ if is_yarn => yarn::connector(entry, folder)?,
         SchedulerKind::Yunikorn if entry.url.is_some() => Box::new(yunikorn::Yunikorn::new(entry)?),
         _ => Box::new(file::PlainFile::new(entry, folder)?),
     })
@@ -260,4 +268,18 @@ pub fn describe(mismatches: &[Mismatch]) -> String {
 /// The innermost cause, which for a network error is the one that says something.
 pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}
+
+fn mismatch(path: &str, field: &str, expected: &str, found: &str) -> Mismatch {
+    let queue = (!path.is_empty()).then(|| path.to_owned());
+    Mismatch { queue, field: field.to_owned(), expected: expected.to_owned(), found: found.to_owned() }
+}
+
+/// A queue's `name` stands for its being there or not.
+fn changed_fields(difference: &Difference) -> Vec<String> {
+    let mut fields = vec![difference.field.clone().unwrap_or_else(|| "name".to_owned())];
+    if difference.kind == DifferenceKind::Added {
+        fields.extend(difference.after.iter().filter_map(Value::as_object).flat_map(|set| set.keys().cloned()));
+    }
+    fields
 }

@@ -23,5 +23,6 @@ mod reviews;
 mod settling;
 mod site;
 mod support;
-mod webhooks;
+mod yarn;
+mod yarn_faults;
 mod yunikorn;

@@ -3,7 +3,9 @@
 use std::{
     collections::HashMap,
     fs,
-    path::PathBuf,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -245,4 +247,41 @@ pub async fn eventually(what: &str, condition: impl AsyncFn() -> bool) {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
+}
+
+#[track_caller]
+pub fn assert_live(change: &Value, verification: &str) {
+    assert_state(change, "live");
+    assert_eq!(change["verification"], verification, "{}", change["unconfirmed"]);
+}
+
+pub async fn await_check(console: &Fixture, name: &str, status: &str) {
+    eventually(&format!("{name} is {status}"), async || {
+        console.poll().await;
+        console.check(name).await["status"] == status
+    })
+    .await;
+}
+
+pub async fn push_accepting_dangers(console: &Fixture, text: &str) -> Value {
+    let base = &console.get("/clusters/main/config").await["revision"];
+    let proposal = json!({"title": "Risk it", "base": base, "text": text, "accept_dangers": "It is a test."});
+    let id = console.call("editor", "POST /clusters/main/changes", proposal).await.expect(201)["id"].as_i64().unwrap();
+    if console.change(id).await["approvals_needed"] == 2 {
+        console.decide("admin", id, "approve").await.expect(200);
+    }
+    console.settle(id, "approve").await
+}
+
+/// Runs one command of a rig's script for the run in `dir`, and returns what it printed.
+pub fn run_rig(script: &str, dir: &Path, command: &str, input: &str) -> String {
+    let mut words = command.split(' ');
+    let mut script = Command::new(script);
+    script.args(words.next()).arg(dir).args(words).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = script.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success() || std::thread::panicking(), "{command}: {printed}");
+    printed
 }

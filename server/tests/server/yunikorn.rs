@@ -2,12 +2,7 @@
 //!
 //! `e2e/rig/isolated.sh cargo test -- --ignored`, after `e2e/rig/install-yunikorn.sh`.
 
-use std::{
-    fmt::Write as _,
-    io::Write,
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{fmt::Write as _, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use queuewright::{
@@ -51,15 +46,7 @@ impl Rig {
     }
 
     fn run(&self, command: &str, input: &str) -> String {
-        let mut words = command.split(' ');
-        let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../e2e/rig/yunikorn.sh"));
-        script.args(words.next()).arg(self.dir.path()).args(words).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = script.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let printed = String::from_utf8(output.stdout).unwrap();
-        assert!(output.status.success() || std::thread::panicking(), "{command}: {printed}");
-        printed
+        run_rig(concat!(env!("CARGO_MANIFEST_DIR"), "/../e2e/rig/yunikorn.sh"), self.dir.path(), command, input)
     }
 
     fn map(&self) -> Value {
@@ -89,24 +76,10 @@ impl Drop for Rig {
     }
 }
 
-#[track_caller]
-fn assert_live(change: &Value, verification: &str) {
-    assert_state(change, "live");
-    assert_eq!(change["verification"], verification, "{}", change["unconfirmed"]);
-}
-
 async fn await_sync(console: &Fixture, state: &str) {
     eventually(state, async || {
         console.poll().await;
         console.sync().await == state
-    })
-    .await;
-}
-
-async fn await_check(console: &Fixture, name: &str, status: &str) {
-    eventually(&format!("{name} is {status}"), async || {
-        console.poll().await;
-        console.check(name).await["status"] == status
     })
     .await;
 }
@@ -136,16 +109,6 @@ async fn without_config_maps_the_built_in_queues_are_imported_and_the_map_is_cre
     assert_live(&push_accepting_dangers(&console, SchedulerKind::Yunikorn.scheduler().sample()).await, "partial");
     console.poll().await;
     assert_eq!(console.sync().await, "in_sync");
-}
-
-async fn push_accepting_dangers(console: &Fixture, text: &str) -> Value {
-    let base = &console.get("/clusters/main/config").await["revision"];
-    let proposal = json!({"title": "Risk it", "base": base, "text": text, "accept_dangers": "It is a test."});
-    let id = console.call("editor", "POST /clusters/main/changes", proposal).await.expect(201)["id"].as_i64().unwrap();
-    if console.change(id).await["approvals_needed"] == 2 {
-        console.decide("admin", id, "approve").await.expect(200);
-    }
-    console.settle(id, "approve").await
 }
 
 #[tokio::test]

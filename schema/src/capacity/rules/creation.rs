@@ -18,7 +18,8 @@ const MANAGED_WITH_CHILDREN: Rule = Rule::error(
 );
 const TEMPLATE_MODE: Rule =
     Rule::error("template-mode", "A managed parent without absolute resources has a template with absolute resources.");
-const RESERVABLE_PARENT: Rule = Rule::error("reservable-parent", "Only a leaf can be `reservable`.");
+const NOT_RESERVABLE: Rule =
+    Rule::error("not-reservable", "Only a leaf can be `reservable`, and on 3.3 only one without absolute resources.");
 const CREATION_FAILS: Rule = Rule::danger(
     "auto-creation-fails",
     "The file loads, but each application that needs a new queue fails: flexible auto-creation needs siblings with \
@@ -29,7 +30,7 @@ const IDLE_TEMPLATE: Rule = Rule::warning(
     "A setting for auto-creation has no effect, or the leaves that are created would get no capacity.",
 );
 pub(super) const RULES: &[&Rule] =
-    &[&MANAGED_WITH_CHILDREN, &TEMPLATE_MODE, &RESERVABLE_PARENT, &CREATION_FAILS, &IDLE_TEMPLATE];
+    &[&MANAGED_WITH_CHILDREN, &TEMPLATE_MODE, &NOT_RESERVABLE, &CREATION_FAILS, &IDLE_TEMPLATE];
 
 pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     for queue in tree.queues.iter().filter(|queue| queue.unusual) {
@@ -37,12 +38,17 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         if queue.kind != Kind::Plan && text(node, "reservable").and_then(java::boolean) == Some(true) {
             // 3.3 reads the flag first, and makes a childless managed parent reservable instead.
             if tree.modern || !node.children.is_empty() {
-                let problem = RESERVABLE_PARENT.on(node, "The queue is a parent, so it cannot be reservable.");
+                let problem = NOT_RESERVABLE.on(node, "The queue is a parent, so it cannot be reservable.");
                 problems.push(problem.field("reservable").fix("Remove it", [Edit::unset(node, "reservable")]));
             }
         }
         match queue.kind {
             Kind::Managed => managed(tree, queue, problems),
+            Kind::Plan if !tree.modern && !tree.default_partition(queue).min.absolute.is_none() => {
+                let problem =
+                    NOT_RESERVABLE.on(node, "Before 3.4, a queue with absolute resources cannot be reservable.");
+                problems.push(problem.field("reservable").fix("Remove it", [Edit::unset(node, "reservable")]));
+            }
             _ if queue.flexible => flexible(tree, queue, problems),
             _ => {}
         }

@@ -209,7 +209,7 @@ fn user_weights(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     };
     let global = tree.setting(USER_PERCENT).filter(|_| tree.modern);
     let mut reported = HashSet::new();
-    for leaf in tree.queues.iter().filter(|queue| queue.kind == Kind::Leaf) {
+    for leaf in tree.queues.iter().filter(|queue| matches!(queue.kind, Kind::Leaf | Kind::Plan)) {
         let Some(percent) =
             text(leaf.node, USER_PERCENT).or(global).map_or(Some(100.0), |value| user_percent(tree, value))
         else {

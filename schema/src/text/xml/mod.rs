@@ -5,7 +5,7 @@ mod write;
 
 use roxmltree::{Document, Error, Node, ParsingOptions};
 pub(crate) use span::{AttributeSpan, Span};
-pub(crate) use write::{Writer, escape_attribute};
+pub(crate) use write::{Writer, escape, escape_attribute};
 
 use crate::{
     Diagnostic, Rule,

@@ -3,14 +3,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use queuewright_schema::{Difference, DifferenceKind, Document, Environment, Node, wire::Mismatch};
-use serde_json::Value;
+use queuewright_schema::{Difference, Document, Environment, Node, wire::Mismatch};
 
 use super::{
     expected::{Fact, partition_facts, queue_facts, rules_fact},
     rest::Partition,
 };
-use crate::connector::{FieldOutcome, FieldStatus};
+use crate::connector::{FieldOutcome, FieldStatus, changed_fields, mismatch};
 
 #[derive(Default)]
 pub struct Comparison {
@@ -22,11 +21,6 @@ pub struct Comparison {
     pub until_restart: Vec<Mismatch>,
     /// By path, the fields that the scheduler shows.
     shown: HashMap<String, Vec<String>>,
-}
-
-fn mismatch(path: &str, field: &str, expected: &str, found: &str) -> Mismatch {
-    let queue = (!path.is_empty()).then(|| path.to_owned());
-    Mismatch { queue, field: field.to_owned(), expected: expected.to_owned(), found: found.to_owned() }
 }
 
 /// Queues that are dynamic, or removed and draining, are no difference.
@@ -133,13 +127,4 @@ impl Comparison {
             })
             .collect()
     }
-}
-
-/// A queue's `name` stands for its being there or not.
-fn changed_fields(difference: &Difference) -> Vec<String> {
-    let mut fields = vec![difference.field.clone().unwrap_or_else(|| "name".to_owned())];
-    if difference.kind == DifferenceKind::Added {
-        fields.extend(difference.after.iter().filter_map(Value::as_object).flat_map(|set| set.keys().cloned()));
-    }
-    fields
 }
