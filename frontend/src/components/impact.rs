@@ -46,7 +46,7 @@ pub fn Consequences(consequences: Vec<Consequence>) -> impl IntoView {
         view! {
             <details class="consequences" data-tone=tone.name() open={kind.is_harm() || group.len() <= FEW}>
                 <summary><Icon icon /><span class="strong">{kind.title()}</span><span class="muted">{queues}</span></summary>
-                {in_portions(group.to_vec(), 20, line)}
+                {in_portions(group.to_vec(), 10, line)}
             </details>
         }
     };

@@ -108,9 +108,11 @@ pub fn same_effect(a: (&Bundle, &Bundle), b: (&Bundle, &Bundle), environment: &E
             .iter()
             .map(|difference| [base, wanted].map(|side| inherited(&side.queues, environment, difference)))
             .collect();
+        let amounts = Transition::new(&base.queues, &wanted.queues, environment).map(|both| shares::exact_moves(&both));
         (
             differences,
             in_effect,
+            amounts,
             reach(&base.queues, &wanted.queues, environment),
             impact(base, wanted, environment, &[]),
         )

@@ -58,3 +58,17 @@ impl Bound {
         names.filter_map(words).reduce(|all, more| format!("{all}, {more}"))
     }
 }
+
+/// Each amount that moves, by queue and resource, without the rounding of the messages.
+pub(super) fn exact_moves(transition: &Transition) -> Vec<(String, [Option<i64>; 2])> {
+    let mut moves = Vec::new();
+    for (was, is) in transition.kept() {
+        let (before, after) = (&transition.old_shares[was.id], &transition.new_shares[is.id]);
+        for sides in [[&before.guaranteed, &after.guaranteed], [&before.max, &after.max]] {
+            let amounts =
+                sides.iter().flat_map(|side| side.keys()).map(|name| sides.map(|side| side.get(name).copied()));
+            moves.extend(amounts.filter(|[was, is]| was != is).map(|amounts| (is.path.to_string(), amounts)));
+        }
+    }
+    moves
+}

@@ -2,7 +2,7 @@
 
 use queuewright_schema::{
     Bundle, Document, Edit, Environment, Rollback, Rollout, SchedulerKind,
-    impact::{impact, reach},
+    impact::{impact, reach, same_effect},
     wire::LiveQueue,
 };
 use serde_json::{Value, json};
@@ -167,4 +167,21 @@ fn a_rollback_keeps_an_allocation_that_yarn_will_not_lower_and_restores_the_rest
     let running = edited(&raised, set("root.b", "capacity", "5w"));
     let plan = Rollback::plan(&running, &earlier, &environment(&earlier), Rollout::Planned);
     assert_eq!((plan.bundle.queues, plan.departures.len()), (raised.queues, 1));
+}
+
+#[test]
+fn an_effect_is_the_same_only_if_every_amount_that_it_moves_is() {
+    let base = bundle(SchedulerKind::Yunikorn, YUNIKORN);
+    let cap = |base: &Bundle| edited(base, set("root.ml.serving", "resources.max.memory", "50Gi"));
+    let is_same_after = |edit| {
+        let newer = edited(&base, edit);
+        same_effect((&base, &cap(&base)), (&newer, &cap(&newer)), &environment(&base))
+    };
+    assert!(is_same_after(set("root.ml.serving", "resources.max.vcore", "4")));
+    assert!(!is_same_after(set("root.ml", "resources.max.memory", "102401Mi")));
+
+    // Half of the cluster, and a little less, read the same when rounded.
+    let (base, more) = (bundle(SchedulerKind::Fair, FAIR), set("root.a", "weight", "3"));
+    let newer = edited(&base, set("root.b", "weight", "1.00002"));
+    assert!(!same_effect((&base, &edited(&base, more.clone())), (&newer, &edited(&newer, more)), &environment(&base)));
 }
