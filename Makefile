@@ -5,7 +5,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 PLAYWRIGHT := npx playwright test --config e2e
 SCRIPTS := .ci/run $(wildcard scripts/*.sh e2e/*.sh e2e/rig/*.sh deploy/*.sh fuzz/*.sh server/tests/server/formats/*.sh)
 
-.PHONY: run build dist test lint test-api test-real demo format tools test-tools rig
+.PHONY: fuzz run build dist test lint test-api test-real demo format tools test-tools rig
 
 run: build
 	$(TARGET)/release/queuewright serve
@@ -41,6 +41,9 @@ test-real: test-tools rig
 demo: build rig
 	scripts/install.sh demo
 	e2e/demo.sh $(TARGET)/release/queuewright
+
+fuzz: tools
+	fuzz/run.sh
 
 format: test-tools
 	cargo fmt --all

@@ -7,6 +7,8 @@ mod divisions;
 mod drafts;
 mod fair;
 mod impact;
+mod fuzzed;
+mod invariants;
 mod packed_values;
 mod placement;
 mod placement_corpus;
