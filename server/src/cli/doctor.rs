@@ -65,7 +65,8 @@ fn report(heading: &str, trials: &[Trial]) -> usize {
 /// So that an image needs neither curl nor a shell.
 pub async fn healthcheck(Listen { listen }: Listen) -> Result<ExitCode> {
     let address = match listen.parse::<SocketAddr>() {
-        Ok(all) if all.ip().is_unspecified() => format!("localhost:{}", all.port()),
+        Ok(SocketAddr::V4(all)) if all.ip().is_unspecified() => format!("127.0.0.1:{}", all.port()),
+        Ok(SocketAddr::V6(all)) if all.ip().is_unspecified() => format!("[::1]:{}", all.port()),
         _ => listen,
     };
     let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(4)).build()?;

@@ -104,6 +104,8 @@ impl Kubernetes {
     fn explain(&self, error: Option<kube::Error>) -> String {
         match error {
             None => format!("The Kubernetes API did not answer within {} s.", self.timeout.as_secs()),
+            // A proxy's message may repeat the credentials.
+            Some(kube::Error::Api(status)) if status.code == 401 => "The Kubernetes API answered 401.".to_owned(),
             Some(kube::Error::Api(status)) => {
                 format!("The Kubernetes API answered {}: {}.", status.code, status.message)
             }
