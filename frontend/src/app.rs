@@ -26,6 +26,7 @@ pub fn App() -> impl IntoView {
         <Router base=links::prefix()>
             <Routes fallback=|| ()>
                 <Route path=path!("/welcome") view=WelcomePage />
+                <Route path=path!("/signed-in") view=SignedInPage />
                 <ParentRoute path=path!("") view=Gate>
                     <Route path=path!("") view=OverviewPage />
                     <Route path=path!("add-cluster") view=|| deferred!(|| AddClusterPage()) />

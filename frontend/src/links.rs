@@ -106,8 +106,19 @@ fn as_given() -> NavigateOptions {
 
 /// Goes to an address. Unlike the router's own function, it can be copied into event handlers.
 pub fn navigator() -> Callback<String> {
+    navigating(false)
+}
+
+/// As [`navigator`], but the page that is left does not stay in the browser's history.
+pub fn redirector() -> Callback<String> {
+    navigating(true)
+}
+
+fn navigating(replace: bool) -> Callback<String> {
     let navigate = StoredValue::new_local(use_navigate());
-    Callback::new(move |address: String| navigate.with_value(|navigate| navigate(&address, as_given())))
+    Callback::new(move |address: String| {
+        navigate.with_value(|navigate| navigate(&address, NavigateOptions { replace, ..as_given() }))
+    })
 }
 
 /// One parameter of the address, as a value that can be read and set.

@@ -21,6 +21,7 @@ pub struct Config {
     /// `/metrics` names clusters and checks even without a token.
     #[serde(default)]
     pub public_metrics: bool,
+    pub oidc: Option<crate::accounts::sso::Settings>,
     #[serde(default)]
     pub clusters: BTreeMap<String, ClusterEntry>,
     #[serde(default)]
@@ -118,6 +119,13 @@ impl Config {
         })?;
         if let Some(url) = &mut config.public_url {
             *url = public_url(url).context("public_url")?;
+        }
+        if let Some(oidc) = &mut config.oidc {
+            ensure!(config.public_url.is_some(), "[oidc] needs `public_url`, to which the provider sends people back");
+            oidc.complete(folder).context("oidc")?;
+            for name in oidc.cluster_roles.keys() {
+                ensure!(config.clusters.contains_key(name), "oidc.cluster_roles: there is no cluster named {name}");
+            }
         }
         for (name, entry) in &mut config.clusters {
             let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));

@@ -16,7 +16,7 @@ use queuewright_schema::{
 use tokio::sync::Notify;
 
 use crate::{
-    accounts::Throttle,
+    accounts::{Throttle, sso},
     compute,
     config::{ClusterEntry, Config},
     connector::{self, Connector},
@@ -43,6 +43,7 @@ struct Declared {
     public_url: Option<String>,
     public_metrics: bool,
     webhooks: BTreeMap<String, WebhookEntry>,
+    single_sign_on: Option<Arc<sso::Settings>>,
     clusters: BTreeMap<String, Arc<Cluster>>,
     /// Why the file as it stands is not in force.
     problem: Option<String>,
@@ -110,6 +111,9 @@ impl Console {
             }
             clusters.insert(name, cluster);
         }
+        if let Some(settings) = &config.oidc {
+            sso::follow_mapping(&mut tx, settings).await?;
+        }
         tx.commit().await?;
         tracing::info!(clusters = clusters.len(), "read {}", self.config_file.display());
         *self.declared.write().unwrap() = Declared {
@@ -117,6 +121,7 @@ impl Console {
             public_url: config.public_url,
             public_metrics: config.public_metrics,
             webhooks: config.webhooks,
+            single_sign_on: config.oidc.map(Arc::new),
             clusters,
             problem: None,
         };
@@ -142,6 +147,10 @@ impl Console {
 
     pub fn webhooks(&self) -> BTreeMap<String, WebhookEntry> {
         self.declared.read().unwrap().webhooks.clone()
+    }
+
+    pub fn single_sign_on(&self) -> Option<Arc<sso::Settings>> {
+        self.declared.read().unwrap().single_sign_on.clone()
     }
 
     pub fn config_problem(&self) -> Option<String> {

@@ -9,6 +9,7 @@ use queuewright_schema::{
 use tokio::time::timeout;
 
 use crate::{
+    accounts::sso,
     config::ClusterEntry,
     connector::{Connector, Question},
 };
@@ -114,4 +115,12 @@ async fn ask(entry: &ClusterEntry, connector: &dyn Connector) -> Option<Result<S
         Some(answer) => Ok(format!("It answered in {} ms.", answer.latency.as_millis())),
         None => Err(failing.filter_map(|check| check.diagnosis).collect::<Vec<_>>().join(" ")),
     })
+}
+
+pub async fn single_sign_on(settings: &sso::Settings, public_url: &str) -> Trial {
+    let outcome = async {
+        sso::Provider::discover(settings, public_url).await?.client_secret()?;
+        anyhow::Ok(format!("It answers. It has to allow the redirect address {public_url}/signed-in"))
+    };
+    trial("Ask the provider", outcome.await.map_err(|error| format!("{error:#}")))
 }

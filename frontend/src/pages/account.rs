@@ -17,7 +17,12 @@ use crate::{
 pub fn AccountPage() -> impl IntoView {
     view! {
         <Page title="Password and tokens" narrow=true>
-            <Card title="Password"><PasswordForm /></Card>
+            <Card title="Password">
+                {match session::me().single_sign_on {
+                    true => view! { <p class="muted">"You sign in through single sign-on, and have no password here."</p> }.into_any(),
+                    false => view! { <PasswordForm /> }.into_any(),
+                }}
+            </Card>
             <Tokens />
         </Page>
     }

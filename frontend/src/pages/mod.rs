@@ -14,6 +14,7 @@ mod queues;
 mod revision;
 mod settings;
 mod sign_in;
+mod single_sign_on;
 mod users;
 mod webhooks;
 
@@ -34,6 +35,7 @@ pub use self::{
     revision::RevisionPage,
     settings::SettingsPage,
     sign_in::{SignInPage, WelcomePage},
+    single_sign_on::SignedInPage,
     users::UsersPage,
     webhooks::WebhooksPage,
 };

@@ -5,6 +5,7 @@ use queuewright_schema::wire::{
     Invitation, InvitationAcceptance, InvitationLookup, InvitationPurpose, MIN_PASSWORD_LENGTH, Setup, SignIn, User,
 };
 
+use super::single_sign_on::SingleSignOn;
 use crate::{
     api,
     components::role_name,
@@ -15,7 +16,7 @@ use crate::{
 };
 
 #[component]
-fn Entrance(#[prop(into)] title: Signal<String>, children: Children) -> impl IntoView {
+pub(super) fn Entrance(#[prop(into)] title: Signal<String>, children: Children) -> impl IntoView {
     Effect::new(move |_| document().set_title(&format!("{} · Queuewright", title.get())));
     view! {
         <main class="entrance">
@@ -32,23 +33,28 @@ fn Entrance(#[prop(into)] title: Signal<String>, children: Children) -> impl Int
 pub fn SignInPage(expired: bool) -> impl IntoView {
     let (name, password, request) = (RwSignal::new(String::new()), RwSignal::new(String::new()), Request::default());
     let setup = Query::<Setup>::once(|| "/setup".to_owned());
+    let provider = move || setup.get()?.single_sign_on.clone();
     let submit = move || {
         let credentials = SignIn { name: name.get_untracked().trim().to_owned(), password: password.get_untracked() };
         request.run(async move { api::post::<User>("/session", &credentials).await }, session::sign_in);
     };
     view! {
         <Entrance title="Sign in">
+            {expired.then(|| view! { <Banner tone=Tone::Info>"Your sign-in has expired. Your draft is safe."</Banner> })}
+            <Show when=move || setup.get().is_some_and(|setup| setup.needs_first_admin && setup.single_sign_on.is_none())>
+                <Banner tone=Tone::Info>
+                    <Prose text="There are no users yet. Open the link that `queuewright serve` printed to create the first admin." />
+                </Banner>
+            </Show>
+            {move || provider().map(|label| view! { <SingleSignOn label /> })}
             <Form on_submit=submit>
-                {expired.then(|| view! { <Banner tone=Tone::Info>"Your sign-in has expired. Your draft is safe."</Banner> })}
-                <Show when=move || setup.get().is_some_and(|setup| setup.needs_first_admin)>
-                    <Banner tone=Tone::Info>
-                        <Prose text="There are no users yet. Open the link that `queuewright serve` printed to create the first admin." />
-                    </Banner>
-                </Show>
                 <TextField label="User name" value=name autocomplete="username" autofocus=true />
                 <TextField label="Password" value=password kind="password" autocomplete="current-password" />
                 <ErrorBanner message=request.message() />
-                <Button variant=Variant::Primary busy=request.busy>"Sign in"</Button>
+                {move || {
+                    let variant = if provider().is_some() { Variant::Plain } else { Variant::Primary };
+                    view! { <Button variant busy=request.busy>"Sign in"</Button> }
+                }}
                 <p class="hint">"Lost your password? An admin can give you a link to set a new one."</p>
             </Form>
         </Entrance>
@@ -79,19 +85,21 @@ pub fn WelcomePage() -> impl IntoView {
         Some(InvitationPurpose::ResetPassword) => "Set a new password".to_owned(),
         _ => "Welcome".to_owned(),
     });
+    let setup = Query::<Setup>::once(|| "/setup".to_owned());
     let form = move |invitation: Invitation| {
+        let has_account = invitation.name.is_some();
+        let provider = move || setup.get()?.single_sign_on.clone().filter(|_| has_account);
         view! {
+            {invitation.name.clone().map(|name| view! { <p class="muted">"You are "<strong>{name}</strong>", with the "{role_name(invitation.role)}" role."</p> })}
+            {move || provider().map(|label| view! { <SingleSignOn label invitation=token.get_value() /> })}
             <Form on_submit=submit>
-                {match invitation.name.clone() {
-                    Some(name) => view! { <p class="muted">"You are "<strong>{name}</strong>", with the "{role_name(invitation.role)}" role."</p> }.into_any(),
-                    None => view! { <TextField label="User name" value=name autocomplete="username" autofocus=true /> }.into_any(),
-                }}
+                {(!has_account).then(|| view! { <TextField label="User name" value=name autocomplete="username" autofocus=true /> })}
                 <TextField
                     label="Password"
                     value=password
                     kind="password"
                     autocomplete="new-password"
-                    autofocus=invitation.name.is_some()
+                    autofocus=has_account
                     hint=format!("At least {MIN_PASSWORD_LENGTH} characters.")
                 />
                 <ErrorBanner message=request.message() />

@@ -63,7 +63,7 @@ pub fn UsersPage() -> impl IntoView {
     let show_link = move |link: InvitationLink| {
         view! {
             <Dialog title=format!("Link for {}", link.user.name) on_close=move || directory.link.set(None)>
-                <p>{format!("Send it to them yourself. It sets their password, and works once, until {}.", full_time(link.expires_at))}</p>
+                <p>{format!("Send it to them yourself. With it they choose how they sign in. It works once, until {}.", full_time(link.expires_at))}</p>
                 <CopyBlock text=format!("{}{}", browser::origin(), crate::links::page(&link.path)) label="One-time link" />
             </Dialog>
         }
@@ -96,6 +96,7 @@ fn row(directory: Directory, user: User) -> impl IntoView {
                 <span class="row nowrap">
                     <span class="strong">{user.name.clone()}</span>
                     {user.invited.then(|| view! { <Badge tone=Tone::Info>"Invited"</Badge> })}
+                    {user.single_sign_on.then(|| view! { <Badge>"Single sign-on"</Badge> })}
                     {disabled.then(|| view! { <Badge tone=Tone::Warning>"Disabled"</Badge> })}
                 </span>
             </td>

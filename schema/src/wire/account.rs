@@ -42,6 +42,8 @@ pub struct User {
     pub disabled: bool,
     /// Has no password yet, because the invitation has not been accepted.
     pub invited: bool,
+    /// Signs in through the OpenID Connect provider, which also sets the groups.
+    pub single_sign_on: bool,
     pub created_at: Timestamp,
     pub last_sign_in: Option<Timestamp>,
 }
@@ -61,8 +63,30 @@ pub struct SignIn {
 pub struct Setup {
     /// Nobody can sign in yet: the link that the server printed creates the first admin.
     pub needs_first_admin: bool,
+    /// What to call the OpenID Connect provider, if there is one.
+    pub single_sign_on: Option<String>,
     /// Queuewright's version.
     pub version: String,
+}
+
+/// `POST /sso/start`, public.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SsoDeparture {
+    /// At the provider, which sends the browser back to `/signed-in`.
+    pub url: String,
+}
+
+/// `POST /sso/finish`, public, signs in and returns the [`User`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SsoReturn {
+    pub code: String,
+    pub state: String,
+    /// The token of a one-time link, whose account then signs in this way.
+    #[serde(default)]
+    pub invitation: Option<String>,
 }
 
 /// `PUT /session/password` changes my password and signs me out everywhere else.

@@ -64,7 +64,7 @@ pub async fn reissue(db: &Database, by: By, id: UserId) -> Result<InvitationLink
 }
 
 /// The user whom the link is for; null for the first admin.
-async fn addressee(db: &mut Connection, secret: &str) -> Result<Option<User>> {
+pub(super) async fn addressee(db: &mut Connection, secret: &str) -> Result<Option<User>> {
     match credentials::find_invitation(db, &sha256(secret)).await?.map(|invited| invited.user_id) {
         Some(Some(id)) => Ok(Some(users::get(db, id).await?)),
         Some(None) if !store::users::has_admin(db).await? => Ok(None),

@@ -3,6 +3,7 @@
 pub mod invitations;
 mod passwords;
 pub mod sessions;
+pub mod sso;
 mod throttle;
 pub mod users;
 

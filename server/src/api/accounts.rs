@@ -39,7 +39,7 @@ pub async fn update_user(
     Path(id): Path<UserId>,
     Json(update): Json<UserUpdate>,
 ) -> Result<Json<User>> {
-    users::update(&console.db, admin.by(), id, update).await.map(Json)
+    users::update(&console, admin.by(), id, update).await.map(Json)
 }
 
 /// Make a one-time link with which a user sets a new password

@@ -15,6 +15,7 @@ mod problem;
 mod session;
 mod site;
 mod webhooks;
+mod sso;
 
 use std::sync::Arc;
 
@@ -55,6 +56,8 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
     OpenApiRouter::new()
         .routes(routes!(session::get_setup))
         .routes(routes!(session::who_am_i, session::sign_in, session::sign_out))
+        .routes(routes!(sso::start_sso))
+        .routes(routes!(sso::finish_sso))
         .routes(routes!(session::change_password))
         .routes(routes!(session::look_up_invitation))
         .routes(routes!(session::accept_invitation))

@@ -32,7 +32,8 @@ fn signed_in(console: &Console, request: &HeaderMap, session: Session) -> (SetCo
 #[utoipa::path(get, path = "/setup", tag = "session", security(()), responses((status = OK, body = Setup)))]
 pub async fn get_setup(State(console): App) -> Result<Json<Setup>> {
     let needs_first_admin = !users::has_admin(&mut *console.db.read().await?).await?;
-    Ok(Json(Setup { needs_first_admin, version: env!("CARGO_PKG_VERSION").to_owned() }))
+    let single_sign_on = console.single_sign_on().map(|settings| settings.label().to_owned());
+    Ok(Json(Setup { needs_first_admin, single_sign_on, version: env!("CARGO_PKG_VERSION").to_owned() }))
 }
 
 /// Who I am

@@ -43,6 +43,9 @@ impl Doctor {
         for (name, trials) in examinations {
             failures += report(&format!("Cluster {name}"), &trials.await?);
         }
+        if let (Some(settings), Some(public_url), []) = (&config.oidc, &config.public_url, &self.clusters[..]) {
+            failures += report("Single sign-on", &[doctor::single_sign_on(settings, public_url).await]);
+        }
         match failures {
             0 => println!("Everything works."),
             _ => println!("{failures} failed."),

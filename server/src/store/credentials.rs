@@ -85,6 +85,11 @@ pub async fn revoke(db: &mut Connection, id: TokenId) -> Result<()> {
     Ok(())
 }
 
+/// Cookies and API tokens alike. Returns how many there were.
+pub async fn revoke_all(db: &mut Connection, user: UserId) -> Result<u64> {
+    sql!("UPDATE credentials SET revoked = 1 WHERE user_id = ? AND NOT revoked", user).run(db).await
+}
+
 /// Ends the user's sessions, but for `keep`, and voids their one-time links.
 pub async fn end_sessions(db: &mut Connection, user: UserId, keep: Option<TokenId>) -> Result<()> {
     sql!("DELETE FROM credentials WHERE user_id = ? AND token_name IS NULL AND id IS NOT ?", user, keep)

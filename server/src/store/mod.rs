@@ -10,6 +10,7 @@ pub mod credentials;
 pub mod drafts;
 pub mod follow_ups;
 pub mod health;
+pub mod identities;
 pub mod placement;
 pub mod policy;
 pub mod revisions;

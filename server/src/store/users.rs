@@ -9,12 +9,12 @@ use super::{
     sql::{record, sql},
 };
 
-record!(User { id, name, role, cluster_roles, groups, disabled, invited, created_at, last_sign_in });
+record!(User { id, name, role, cluster_roles, groups, disabled, invited, single_sign_on, created_at, last_sign_in });
 
 macro_rules! select_users {
     ($rest:literal) => {
         concat!(
-            "SELECT u.*, u.password_hash IS NULL AS invited,
+            "SELECT u.*, coalesce(u.password_hash, u.subject) IS NULL AS invited, u.subject NOT NULL AS single_sign_on,
                 (SELECT json_group_object(c.name, r.role) FROM cluster_roles r JOIN clusters c ON c.id = r.cluster_id
                  WHERE r.user_id = u.id) AS cluster_roles
              FROM users u ",
@@ -43,7 +43,7 @@ pub async fn insert(db: &mut Connection, name: &str, role: Role) -> Result<UserI
 
 /// Whether some admin can sign in.
 pub async fn has_admin(db: &mut Connection) -> Result<bool> {
-    sql!("SELECT EXISTS (SELECT 1 FROM users WHERE role = ? AND NOT disabled AND password_hash NOT NULL)", Role::Admin)
+    sql!("SELECT EXISTS (SELECT 1 FROM users WHERE role = ? AND NOT disabled AND coalesce(password_hash, subject) NOT NULL)", Role::Admin)
         .one(db)
         .await
 }
@@ -55,8 +55,9 @@ pub async fn password_hash(db: &mut Connection, name: &str) -> Result<Option<Str
         .await
 }
 
+/// A user has one way to sign in, so this ends single sign-on.
 pub async fn set_password_hash(db: &mut Connection, id: UserId, hash: &str) -> Result<()> {
-    sql!("UPDATE users SET password_hash = ? WHERE id = ?", hash, id).run(db).await?;
+    sql!("UPDATE users SET password_hash = ?, issuer = NULL, subject = NULL WHERE id = ?", hash, id).run(db).await?;
     Ok(())
 }
 

@@ -21,6 +21,7 @@ mod program;
 mod propose;
 mod reviews;
 mod settling;
+mod single_sign_on;
 mod site;
 mod support;
 mod yarn;

@@ -54,6 +54,8 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         ("GET /setup", "nobody", Value::Null),
         ("GET /schemas/{file}", "nobody", Value::Null),
         ("POST /session", "nobody", json!({"name": "viewer", "password": PASSWORD})),
+        ("POST /sso/start", "nobody", Value::Null),
+        ("POST /sso/finish", "nobody", json!({"code": "none", "state": "none"})),
         ("POST /invitations/lookup", "nobody", json!({"token": "none"})),
         ("POST /invitations/accept", "nobody", json!({"token": "none", "password": PASSWORD})),
         ("DELETE /session", "viewer", Value::Null),
