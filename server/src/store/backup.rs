@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
+use queuewright_schema::wire::{ChangeState, Role};
 use sqlx::{ConnectOptions, Connection as _, sqlite::SqliteConnectOptions};
 use tempfile::NamedTempFile;
 
@@ -88,9 +89,26 @@ async fn prepare(folder: &Path) -> Result<()> {
     let mut tx = db.write().await?;
     sql!("DELETE FROM credentials WHERE token_name IS NULL").run(&mut tx).await?;
     sql!("DELETE FROM invitations").run(&mut tx).await?;
+    pause_applies(&mut tx).await?;
     audit::record(&mut tx, By::CONSOLE, Subject::User, "restored_from_backup", "").await?;
     tx.commit().await?;
     db.close().await;
     ensure!(!folder.join(&database_files()[1]).exists(), "cannot finish writing the database; is the disk full?");
     Ok(())
+}
+
+/// A change that was approved then may have been applied or withdrawn since. A pause bears a name: the first admin's.
+async fn pause_applies(db: &mut Connection) -> Result<()> {
+    let admin = sql!(
+        "SELECT id FROM users WHERE role = ? AND EXISTS (SELECT 1 FROM changes WHERE state IN (?, ?, ?, ?))
+         ORDER BY id LIMIT 1",
+        Role::Admin,
+        ChangeState::Approved,
+        ChangeState::Waiting,
+        ChangeState::Applying,
+        ChangeState::Verifying,
+    );
+    let Some(admin) = admin.optional(db).await? else { return Ok(()) };
+    let reason = "Restoring a backup did this. Check that the changes that were approved then are still wanted.";
+    super::policy::start_pause(db, admin, reason).await
 }

@@ -68,6 +68,23 @@ async fn a_backup_of_a_running_console_is_restored_and_what_it_replaces_is_kept(
 }
 
 #[tokio::test]
+async fn what_was_approved_at_the_time_of_a_backup_is_not_applied_unasked() {
+    let (console, dir) = (Fixture::new().await, TempDir::new().unwrap());
+    let id = console.propose(&resized(128)).await;
+    console.decide("approver", id, "approve").await.expect(200);
+    let backup = console.path("backup.db").display().to_string();
+    assert!(run(console.dir.path(), &format!("backup {backup}"), "").status.success());
+    assert!(run(dir.path(), &format!("restore {backup}"), "").status.success());
+
+    let entry = FILE_CLUSTER.replace("queues.yaml", console.path("queues.yaml").to_str().unwrap());
+    let restored = Fixture::within(dir, &entry).await;
+    restored.apply().await;
+    assert_eq!(console.file(), QUEUES);
+    let cookie = restored.send(&[], "POST /session", json!({"name": "admin", "password": PASSWORD})).await.cookie();
+    assert_mentions(&restored.send(&[("cookie", &cookie)], "GET /pause", Value::Null).await.expect(200), "backup");
+}
+
+#[tokio::test]
 async fn a_newer_versions_database_is_refused_and_left_as_it_is() {
     let (dir, other) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     set_up(dir.path());

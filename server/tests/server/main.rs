@@ -9,6 +9,7 @@ mod drift;
 mod fake;
 mod faults;
 mod file_commands;
+mod formats;
 mod health;
 mod history;
 mod hostile_files;

@@ -111,7 +111,10 @@ impl Fixture {
     }
 
     pub async fn without_users(config: &str) -> Self {
-        let dir = TempDir::new().unwrap();
+        Self::within(TempDir::new().unwrap(), config).await
+    }
+
+    pub async fn within(dir: TempDir, config: &str) -> Self {
         fs::write(dir.path().join("queuewright.toml"), config).unwrap();
         fs::write(dir.path().join("queues.yaml"), QUEUES).unwrap();
         let console = Console::open(dir.path(), &dir.path().join("queuewright.toml")).await.unwrap();
