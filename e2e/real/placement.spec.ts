@@ -29,7 +29,8 @@ async function submitToYunikorn(rig: Rig, [name, user, queue]: Job) {
 const yarn = (scheduler: "capacity" | "fair") => ({
   start(rig: Rig) {
     rig.run("up", scheduler, rig.write("queues.xml", PLACED[scheduler]));
-    return `[clusters.spark]\nscheduler = "${scheduler}"\nfile = "${rig.folder}/rm1/${scheduler}-scheduler.xml"\n`;
+    const file = scheduler === "fair" ? `file = "${rig.folder}/rm1/fair-scheduler.xml"` : "";
+    return `[clusters.spark]\nscheduler = "${scheduler}"\nurls = ["http://127.0.0.1:8088"]\nuser = "yarn"\n${file}\n`;
   },
   groups: (user: string) => ({ "etl-bot": "data-eng", analyst: "analysts", researcher: "researchers" })[user] ?? "",
   async submit(rig: Rig, [name, user, queue]: Job) {
@@ -90,7 +91,7 @@ let rig: Rig;
 test.afterEach(() => rig.remove());
 
 for (const [kind, scheduler] of Object.entries(SCHEDULERS)) {
-  test(`${kind} puts jobs where the console said`, async ({ app, visit }) => {
+  test(`${kind} puts jobs where the console said, and a change replays them`, async ({ app, visit }) => {
     rig = new Rig(kind === "yunikorn" ? kind : "yarn");
     await app.start({ "queuewright.toml": scheduler.start(rig) });
     await app.api("admin", "PATCH", "/clusters/spark/health/settings", { interval_seconds: 1 });
@@ -107,8 +108,6 @@ for (const [kind, scheduler] of Object.entries(SCHEDULERS)) {
       expect(await scheduler.submit(rig, job), name).toBe(expected);
     }
 
-    // A cluster that is a plain file has no applications to replay.
-    if (kind !== "yunikorn") return;
     const edits = [{ op: "set", queue: "root.users", field: scheduler.opens, value: "etl-bot" }];
     const change = await app.propose("spark", "Close the users' queues", edits);
     const replayed = async () => (await app.api("viewer", "GET", `/changes/${change}/replay`)).applications;

@@ -1,5 +1,6 @@
 //! YARN's ResourceManager, with the Capacity Scheduler or the Fair Scheduler.
 
+mod applications;
 mod capacity;
 mod compare;
 mod fair;

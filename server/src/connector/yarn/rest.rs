@@ -208,6 +208,12 @@ impl Rest {
         self.parse(active.index, reply, |body| Ok(json_of(body)?["clusterMetrics"].take())).await
     }
 
+    pub async fn applications(&self, query: &str, timeout: Duration) -> Result<Value, Fault> {
+        let active = self.active(timeout).await?;
+        let reply = self.fetch(active.index, &format!("apps?{query}"), timeout).await?;
+        self.parse(active.index, reply, |body| Ok(json_of(body)?["apps"]["app"].take())).await
+    }
+
     pub async fn queues(&self, active: &Active, timeout: Duration) -> Result<Running, Fault> {
         let rested = *self.rests_until.lock().unwrap();
         tokio::time::sleep_until(rested).await;

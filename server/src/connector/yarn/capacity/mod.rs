@@ -10,6 +10,7 @@ mod store;
 use std::{sync::atomic::AtomicBool, time::Duration};
 
 use async_trait::async_trait;
+use queuewright_schema::wire::SeenApplication;
 use queuewright_schema::{
     Document, Rollout, SchedulerKind,
     wire::{HealthSettings, Target},
@@ -17,7 +18,7 @@ use queuewright_schema::{
 use serde_json::Value;
 
 use super::{POLLING, Yarn};
-use crate::connector::{Connector, Fault, Observation, PlannedStep, Progress, Push, Question, Stored, recall};
+use crate::connector::{Connector, Fault, Observation, PlannedStep, Progress, Push, Question, Sample, Stored, recall};
 
 pub struct Capacity {
     yarn: Yarn,
@@ -60,6 +61,10 @@ impl Connector for Capacity {
 
     async fn observe(&self, question: Question<'_>) -> Option<Observation> {
         Some(self.yarn.observe(SchedulerKind::Capacity, question, facts::compare).await)
+    }
+
+    async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
+        self.yarn.applications(sample).await
     }
 
     fn plan(&self, base: &Document, wanted: &Document) -> Vec<PlannedStep> {

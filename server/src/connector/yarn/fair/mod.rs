@@ -5,6 +5,7 @@ pub(super) mod facts;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use queuewright_schema::wire::SeenApplication;
 use queuewright_schema::{
     Document, Edit, Rollout, SchedulerKind, diff,
     wire::{HealthSettings, Mismatch, Target},
@@ -16,7 +17,7 @@ use super::{POLLING, Yarn, compare::THE_QUEUE, counted, done, now_in_millis, rep
 use crate::{
     compute,
     connector::{
-        Connector, Effect, Fault, Observation, PlannedStep, Progress, Push, Question, Stored, describe, recall,
+        Connector, Effect, Fault, Observation, PlannedStep, Progress, Push, Question, Sample, Stored, describe, recall,
     },
 };
 
@@ -89,6 +90,10 @@ impl Connector for Fair {
 
     async fn observe(&self, question: Question<'_>) -> Option<Observation> {
         Some(self.0.observe(SchedulerKind::Fair, question, facts::compare).await)
+    }
+
+    async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
+        self.0.applications(sample).await
     }
 
     fn plan(&self, base: &Document, wanted: &Document) -> Vec<PlannedStep> {
