@@ -9,6 +9,7 @@ mod bundle;
 pub mod capacity;
 mod carry;
 pub mod catalogue;
+pub mod constraints;
 mod diagnostic;
 mod diff;
 mod document;

@@ -2,6 +2,8 @@
 
 mod access;
 mod capacity;
+mod constraint_properties;
+mod constraints;
 mod corpus;
 mod divisions;
 mod drafts;

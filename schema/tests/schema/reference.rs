@@ -57,6 +57,7 @@ fn the_rule_reference_is_current() {
             text += &rule_section(&format!("{}'s ConfigMap settings", kind.scheduler().title()), guide.rules);
         }
     }
+    text += &rule_section("Placement constraints", queuewright_schema::constraints::RULES);
     assert_current("rules.md", &text);
 }
 
