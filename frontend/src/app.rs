@@ -37,6 +37,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("") view=|| view! { <Redirect path="queues" /> } />
                         <Route path=path!("queues") view=|| per_cluster(QueuesPage) />
                         <Route path=path!("placement") view=|| per_cluster(|| deferred!(|| PlacementPage())) />
+                        <Route path=path!("placement/constraints") view=|| per_cluster(|| deferred!(|| ConstraintsPage())) />
                         <Route path=path!("changes") view=|| per_cluster(|| deferred!(|| ChangesPage())) />
                         <Route path=path!("changes/:id") view=|| per_cluster(|| deferred!(|| ChangePage())) />
                         <Route path=path!("history") view=|| per_cluster(|| deferred!(|| HistoryPage())) />

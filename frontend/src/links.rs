@@ -7,7 +7,7 @@ use leptos_router::{
     NavigateOptions,
     hooks::{query_signal_with_options, use_navigate},
 };
-use queuewright_schema::wire::{ChangeId, RevisionId};
+use queuewright_schema::wire::{Change, ChangeId, RevisionId};
 
 /// The path under which a proxy serves the console, which the server writes into the page. Mostly empty.
 pub fn prefix() -> &'static str {
@@ -75,8 +75,10 @@ pub fn queue(cluster: &str, path: &str) -> String {
     format!("{}?queue={}", queues(cluster), encode(if path.is_empty() { SETTINGS_NODE } else { path }))
 }
 
-pub fn edit_change(cluster: &str, change: ChangeId) -> String {
-    format!("{}?change={change}", queues(cluster))
+/// A change of nothing but one constraint is edited in that constraint's form.
+pub fn edit_change(change: &Change) -> String {
+    let editor = if change.only_constraints() && change.differences.len() == 1 { constraints } else { queues };
+    format!("{}?change={}", editor(&change.summary.cluster), change.summary.id)
 }
 
 pub fn propose_revision(cluster: &str, revision: RevisionId) -> String {
@@ -89,6 +91,10 @@ pub fn change(cluster: &str, change: ChangeId) -> String {
 
 pub fn revision(cluster: &str, revision: RevisionId) -> String {
     format!("{}/{revision}", section(cluster, "history"))
+}
+
+pub fn constraints(cluster: &str) -> String {
+    section(cluster, "placement/constraints")
 }
 
 pub fn health(cluster: &str) -> String {

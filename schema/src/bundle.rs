@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Diagnostic, Difference, Document, Environment, Rollout, diff,
+    Diagnostic, Difference, Document, Environment, Rollout, constraints, diff,
     settings::{self, Settings},
 };
 
@@ -57,6 +57,7 @@ impl Bundle {
         if base.queues.unreadable().is_none() && self.queues.unreadable().is_none() {
             found.extend(diff(&base.queues, &self.queues));
         }
+        found.extend(constraints::diff(&base.documents.constraints(), &self.documents.constraints()));
         found
     }
 
@@ -68,6 +69,8 @@ impl Bundle {
         };
         let [before, after] = [base, self].map(|bundle| bundle.documents.settings());
         found.extend(settings::check(self.queues.kind(), &before, &after, environment.version));
+        let [before, after] = [base, self].map(|bundle| bundle.documents.constraints());
+        found.extend(constraints::check((&before, base.queues.model()), (&after, self.queues.model())));
         found.sort_by_key(|diagnostic| diagnostic.severity);
         found
     }

@@ -1,8 +1,6 @@
 //! Carries a submitted change over to a newer base, where there is nobody to ask.
 
-use std::collections::BTreeSet;
-
-use crate::{Bundle, Conflict, Documents, Draft, Edit, MergeError, settings};
+use crate::{Bundle, Conflict, Documents, Draft, Edit, MergeError, constraints};
 
 impl Bundle {
     /// What `self` changes in `base`, on top of `theirs`, and the edits of the queues that lead there. `edits` are
@@ -22,7 +20,7 @@ impl Bundle {
     }
 }
 
-/// Settings merge by key, and any other document as a whole.
+/// Settings merge by key, and constraints by entry.
 fn merge_documents(base: &Documents, mine: &Documents, theirs: &Documents) -> Result<Documents, MergeError> {
     let conflict = |field: &str, mine: Option<&str>, theirs: Option<&str>| Conflict {
         queue: String::new(),
@@ -35,15 +33,8 @@ fn merge_documents(base: &Documents, mine: &Documents, theirs: &Documents) -> Re
     let altered = wanted.alterations_from(&was);
     let contested = altered.keys().filter(|key| ![was.get(key), wanted.get(key)].contains(&is.get(key)));
     let mut conflicts: Vec<_> = contested.map(|key| conflict(key, wanted.get(key), is.get(key))).collect();
-    let mut merged = theirs.clone().with_settings(&is.altered(&altered));
-
-    let names: BTreeSet<&str> = base.iter().chain(mine.iter()).map(|(name, _)| name).collect();
-    for name in names.into_iter().filter(|&name| name != settings::DOCUMENT && base.get(name) != mine.get(name)) {
-        if [base.get(name), mine.get(name)].contains(&theirs.get(name)) {
-            merged = merged.with(name, mine.get(name));
-        } else {
-            conflicts.push(conflict(name, Some("edited"), Some("edited otherwise")));
-        }
-    }
+    let (library, contested) = constraints::merge([base, mine, theirs].map(Documents::constraints));
+    conflicts.extend(contested);
+    let merged = theirs.clone().with_settings(&is.altered(&altered)).with_constraints(&library);
     if conflicts.is_empty() { Ok(merged) } else { Err(MergeError::Conflicts(conflicts)) }
 }

@@ -22,6 +22,7 @@ use crate::{
     connector::{self, Connector},
     error::Error,
     health::Pace,
+    nodes::NodeCache,
     store::{
         Connection, Database, bundles,
         clusters::{self, ClusterId},
@@ -59,6 +60,7 @@ pub struct Cluster {
     pub connector: Box<dyn Connector>,
     pub queues: RwLock<Arc<LiveQueues>>,
     pub pace: Mutex<Pace>,
+    pub(crate) nodes: NodeCache,
     pub poll_now: Notify,
     pub apply_now: Notify,
     /// The bundles that were used last, nearly always the live one and a change to it. The latest is first.
@@ -181,6 +183,7 @@ impl Cluster {
             connector,
             queues: RwLock::default(),
             pace: Mutex::default(),
+            nodes: NodeCache::default(),
             poll_now: Notify::new(),
             apply_now: Notify::new(),
             parsed: Mutex::default(),
@@ -200,6 +203,14 @@ impl Cluster {
         let mut locks = self.entry.locks();
         locks.retain(|lock| self.has_settings() || settings::field(self.kind(), &lock.to_string()).is_none());
         locks
+    }
+
+    /// Empty for a change of nothing but what the console alone keeps.
+    pub fn plan(&self, base: &Bundle, wanted: &Bundle) -> Vec<connector::PlannedStep> {
+        let is_same = |name: &&str| base.documents.get(name) == wanted.documents.get(name);
+        let stays_here =
+            base != wanted && base.queues == wanted.queues && self.connector.documents().iter().all(is_same);
+        if stays_here { Vec::new() } else { self.connector.plan(&base.queues, &wanted.queues) }
     }
 
     /// What to judge by until a scheduler tells more.

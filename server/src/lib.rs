@@ -15,6 +15,7 @@ pub mod error;
 mod first_run;
 pub mod health;
 mod http;
+mod nodes;
 pub mod store;
 pub mod tasks;
 pub mod webhooks;

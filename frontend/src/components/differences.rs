@@ -1,36 +1,53 @@
 //! What changed, in words, queue by queue.
 
 use leptos::prelude::*;
-use queuewright_schema::{Difference, DifferenceKind, wire::Mismatch};
+use queuewright_schema::{
+    Difference, DifferenceKind,
+    constraints::{Subject, Update},
+    wire::Mismatch,
+};
 
+use super::ConstraintEffect;
 use crate::ui::{Badge, Icon, IconButton, Table, Tone, icons, in_portions};
 
 pub fn node_title(path: &str) -> &str {
     if path.is_empty() { "Scheduler settings" } else { path }
 }
 
+/// Like [`node_title`], but it tells a named constraint from the scheduler's settings.
+pub fn place_title<'a>(path: &'a str, field: Option<&str>) -> &'a str {
+    if matches!(Subject::at(path, field), Some(Subject::Named(_))) { "Named constraints" } else { node_title(path) }
+}
+
+fn title(difference: &Difference) -> &str {
+    place_title(&difference.queue, difference.field.as_deref())
+}
+
 #[component]
 pub fn Differences(
     differences: Vec<Difference>,
+    /// Leaves out the example nodes of a constraint's update.
+    #[prop(optional)]
+    brief: bool,
     #[prop(optional, into)] on_revert: Option<Callback<Difference>>,
 ) -> impl IntoView {
     if differences.is_empty() {
         return view! { <p class="muted padded">"The meaning is the same: only comments or layout differ."</p> }
             .into_any();
     }
-    let by_queue: Vec<Vec<Difference>> = differences.chunk_by(|a, b| a.queue == b.queue).map(<[_]>::to_vec).collect();
+    let by_queue: Vec<Vec<Difference>> = differences.chunk_by(|a, b| title(a) == title(b)).map(<[_]>::to_vec).collect();
     let queue = move |differences: &Vec<Difference>| {
         view! {
             <div class="difference-queue">
-                <p class="path">{node_title(&differences[0].queue).to_owned()}</p>
-                <ul>{differences.iter().map(|difference| line(difference.clone(), on_revert)).collect_view()}</ul>
+                <p class="path">{title(&differences[0]).to_owned()}</p>
+                <ul>{differences.iter().map(|difference| line(difference.clone(), brief, on_revert)).collect_view()}</ul>
             </div>
         }
     };
     view! { <div class="differences">{in_portions(by_queue, 50, queue)}</div> }.into_any()
 }
 
-fn line(difference: Difference, on_revert: Option<Callback<Difference>>) -> impl IntoView {
+fn line(difference: Difference, brief: bool, on_revert: Option<Callback<Difference>>) -> impl IntoView {
     let unset = || view! { <span class="muted">"not set"</span> }.into_any();
     let words = match difference.kind {
         DifferenceKind::Added => view! {
@@ -54,11 +71,12 @@ fn line(difference: Difference, on_revert: Option<Callback<Difference>>) -> impl
         }
         .into_any(),
     };
+    let comparison = Update::of(&difference).filter(|_| !brief).and_then(|update| update.comparison());
     let label = format!("Revert {} {}", node_title(&difference.queue), difference.label.as_deref().unwrap_or_default());
     let revert = on_revert.map(|on_revert| {
         view! { <IconButton icon=icons::LuRotateCcw label=label.trim() on_press=move || on_revert.run(difference.clone()) /> }
     });
-    view! { <li class="difference">{words} {revert}</li> }
+    view! { <li class="difference">{words} {revert} {comparison.map(|comparison| view! { <ConstraintEffect comparison /> })}</li> }
 }
 
 /// Where a running scheduler is not as configured.

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod changes;
+mod constraint_update;
 mod differences;
 mod impact;
 mod palette;
@@ -14,6 +15,6 @@ mod text_diff;
 mod top_bar;
 
 pub use self::{
-    amounts::*, changes::*, differences::*, impact::*, palette::*, placement::*, problem::*, propose_again::*,
-    queue_use::*, states::*, text_diff::*, top_bar::*,
+    amounts::*, changes::*, constraint_update::*, differences::*, impact::*, palette::*, placement::*, problem::*,
+    propose_again::*, queue_use::*, states::*, text_diff::*, top_bar::*,
 };

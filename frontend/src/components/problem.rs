@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use queuewright_schema::{Diagnostic, Severity};
 
-use super::node_title;
+use super::place_title;
 use crate::ui::{Glyph, Icon, Prose, Tone, icons, in_portions};
 
 pub fn severity_look(severity: Severity) -> (Glyph, Tone) {
@@ -42,7 +42,7 @@ pub fn ProblemLine(
 
 pub fn problem_place(problem: &Diagnostic) -> String {
     match (&problem.queue, problem.line) {
-        (Some(queue), _) => node_title(queue).to_owned(),
+        (Some(queue), _) => place_title(queue, problem.field.as_deref()).to_owned(),
         (None, Some(line)) => format!("line {line}"),
         (None, None) => "File".to_owned(),
     }

@@ -45,6 +45,7 @@ pub fn ReviewDialog(
         |change| format!("/changes/{}/versions", change.summary.id),
     );
     let name = session::cluster_name();
+    let constraints = change.as_ref().map(|change| change.constraints.clone()).unwrap_or_default();
     let settings = change.as_ref().map(|change| change.settings.clone()).unwrap_or_default();
     let timing = change.as_ref().map(|change| change.timing.clone()).unwrap_or_default();
     let (apply_at, expires_at) = (RwSignal::new(timing.apply_at), RwSignal::new(timing.expires_at));
@@ -58,6 +59,7 @@ pub fn ReviewDialog(
             text: draft.edits().is_none().then(|| draft.document().text().to_owned()),
             edits: draft.edits().map(<[Edit]>::to_vec),
             settings: settings.clone(),
+            constraints: constraints.clone(),
             accept_dangers: has_dangers.then(|| acceptance.get_untracked()),
             apply_at: apply_at.get_untracked(),
             expires_at: expires_at.get_untracked(),

@@ -5,6 +5,7 @@ mod add_cluster;
 mod audit;
 mod change;
 mod changes;
+mod constraints;
 mod drift;
 mod health;
 mod history;
@@ -26,6 +27,7 @@ pub use self::{
     audit::AuditPage,
     change::ChangePage,
     changes::ChangesPage,
+    constraints::ConstraintsPage,
     drift::DriftPage,
     health::HealthPage,
     history::HistoryPage,

@@ -37,7 +37,11 @@ pub struct Entry {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = ConstraintAlterations))]
 #[serde(default, deny_unknown_fields)]
 pub struct Alterations {
+    /// Each value is a `ConstraintEntry` or null.
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub named: BTreeMap<String, Option<Entry>>,
+    /// Each value is a `ConstraintEntry` or null.
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub queues: BTreeMap<String, Option<Entry>>,
 }
 

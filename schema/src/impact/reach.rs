@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Transition, access};
-use crate::{Document, Environment, Node, catalogue::Inheritance, diff, value};
+use crate::{Difference, Document, Environment, Node, catalogue::Inheritance, constraints::Update, diff, value};
 
 /// The queues for which anything in effect changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +19,14 @@ pub struct Reach {
 impl Reach {
     pub fn everything() -> Self {
         Self { queues: BTreeSet::new(), subtrees: [String::new()].into() }
+    }
+
+    /// An admin constraint bears on its queue, and on all below it.
+    #[must_use]
+    pub fn with_admin_constraints(mut self, differences: &[Difference]) -> Self {
+        let on_queues = differences.iter().filter(|difference| !difference.queue.is_empty());
+        self.subtrees.extend(on_queues.filter_map(Update::of).map(|update| update.subject.key().to_owned()));
+        self
     }
 
     /// Whether it takes in this queue, or any below it.

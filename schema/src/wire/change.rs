@@ -67,6 +67,9 @@ pub struct Proposal {
     )]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Option<String>>))]
     pub settings: Alterations,
+    /// The placement constraints to alter; null removes one.
+    #[serde(default, skip_serializing_if = "crate::constraints::Alterations::is_empty")]
+    pub constraints: crate::constraints::Alterations,
     /// Why the dangers that the change brings are acceptable. It then needs one more approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accept_dangers: Option<String>,
@@ -189,6 +192,8 @@ pub struct Change {
     /// The scheduler's settings that it alters; null for one that it removes.
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Option<String>>))]
     pub settings: Alterations,
+    /// The placement constraints that it alters; null for one that it removes.
+    pub constraints: crate::constraints::Alterations,
     pub differences: Vec<Difference>,
     /// All that was found in `text` when it was submitted, dangers that were live already included.
     pub diagnostics: Vec<Diagnostic>,

@@ -6,6 +6,7 @@
 mod account;
 mod change;
 mod cluster;
+mod constraints;
 mod diagnosis;
 mod draft;
 mod health;
@@ -21,8 +22,8 @@ pub use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    account::*, change::*, cluster::*, diagnosis::*, draft::*, health::*, history::*, placement::*, policy::*,
-    review::*, webhook::*,
+    account::*, change::*, cluster::*, constraints::*, diagnosis::*, draft::*, health::*, history::*, placement::*,
+    policy::*, review::*, webhook::*,
 };
 use crate::Diagnostic;
 

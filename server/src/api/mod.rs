@@ -4,6 +4,7 @@ mod accounts;
 mod audit;
 mod changes;
 mod clusters;
+mod constraints;
 mod drafts;
 mod extract;
 mod health;
@@ -89,6 +90,11 @@ fn routes() -> OpenApiRouter<Arc<Console>> {
         .routes(routes!(clusters::adopt_drift))
         .routes(routes!(clusters::revert_drift))
         .routes(routes!(clusters::apply_again))
+        .routes(routes!(constraints::list_constraints))
+        .routes(routes!(constraints::fetch_constraint))
+        .routes(routes!(constraints::judge_nodes))
+        .routes(routes!(constraints::list_nodes))
+        .routes(routes!(constraints::list_constraint_history))
         .routes(routes!(health::get_health))
         .routes(routes!(health::get_queue_use))
         .routes(routes!(health::get_scheduler_settings))

@@ -13,6 +13,7 @@ use std::{path::Path, time::Duration};
 use async_trait::async_trait;
 use queuewright_schema::{
     Difference, DifferenceKind, Document, Documents, Environment, Rollout, SchedulerKind,
+    constraints::NodeFacts,
     wire::{HealthSettings, HealthStatus, LiveQueue, Mismatch, Notice, SeenApplication, Target, Timestamp, Usage},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -78,6 +79,11 @@ pub trait Connector: Send + Sync {
     /// Some of the scheduler's recent applications, at a cost to it that is bounded.
     async fn applications(&self, _sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
         Ok(Vec::new())
+    }
+
+    /// The nodes that placement constraints choose among, with a time-out on every call.
+    async fn nodes(&self, _timeout: Duration) -> Result<Vec<NodeFacts>, Fault> {
+        Err(Fault::Unavailable("The console knows this cluster only as a file, so its nodes are unknown.".to_owned()))
     }
 
     /// Shown before approval, so it contacts nothing.

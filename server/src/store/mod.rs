@@ -6,6 +6,7 @@ pub mod backup;
 pub mod bundles;
 pub mod changes;
 pub mod clusters;
+pub mod constraints;
 pub mod credentials;
 pub mod drafts;
 pub mod follow_ups;

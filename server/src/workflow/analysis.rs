@@ -47,19 +47,20 @@ pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environm
         };
         return Err(Error::Refused { code: ProblemCode::InvalidConfiguration, detail, diagnostics });
     }
-    let plan = cluster.connector.plan(&base.queues, &wanted.queues).into_iter().map(|step| step.title).collect();
+    let plan = cluster.plan(base, wanted).into_iter().map(|step| step.title).collect();
     let (base, wanted, environment, running) = (base.clone(), wanted.clone(), environment.clone(), cluster.running());
     let content = compute(move || {
         let differences = wanted.differences_from(&base);
         let risky = differences.iter().any(|difference| difference.kind == DifferenceKind::Removed)
             || impact(&base, &wanted, &environment, &running.items).iter().any(|found| found.kind.is_harm());
+        let reach = reach(&base.queues, &wanted.queues, &environment).with_admin_constraints(&differences);
         let findings = Findings {
             edits: None,
             differences,
             new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
             diagnostics,
             plan,
-            reach: reach(&base.queues, &wanted.queues, &environment),
+            reach,
             risky,
         };
         Content { bundle: Packed::of(&wanted), findings }

@@ -90,10 +90,11 @@ pub async fn start(console: &Console, cluster: &Cluster, found: &ChangeRecord) -
     let wanted = cluster.bundle(&console.db, &found.bundle).await?;
     let environment = cluster.environment(&mut *console.db.read().await?).await?;
     let (mut obstacle, mut consequences, mut sound) = (None, Vec::new(), false);
+    let plan = cluster.plan(&base, &wanted);
     if !rules::restores(found) {
         // The scheduler may have been upgraded since the review, and work has come and gone.
         obstacle = blockers(cluster, &base, &wanted, &environment).await.into_iter().next().map(|found| found.message);
-        sound = impact::look(cluster, Some(&base.queues), cluster.connector.patience()).await;
+        sound = !plan.is_empty() && impact::look(cluster, Some(&base.queues), cluster.connector.patience()).await;
         // An expiry is meant to take back what is in use.
         if found.purpose != Purpose::Expiry && found.clearance.override_reason.is_none() {
             consequences = impact::between(&base, &wanted, &environment, cluster.running()).await;
@@ -110,7 +111,7 @@ pub async fn start(console: &Console, cluster: &Cluster, found: &ChangeRecord) -
     if starts {
         let marker = format!("change-{}-{}", change.id, &new_secret()[..12]);
         let attempt = attempts::insert(&mut tx, &change, &cluster.target.address, &marker, sound).await?;
-        attempts::add_steps(&mut tx, attempt.id, &cluster.connector.plan(&base.queues, &wanted.queues), false).await?;
+        attempts::add_steps(&mut tx, attempt.id, &plan, false).await?;
         changes::advance(&mut tx, &mut change, ChangeState::Applying, By::CONSOLE, EventKind::ApplyStarted, "").await?;
     }
     tx.commit().await?;

@@ -66,7 +66,9 @@ pub async fn go_live(
     change: &mut ChangeRecord,
     attempt: &mut Attempt,
 ) -> anyhow::Result<()> {
-    let verification = *attempt.verification.get_or_insert(Verification::None);
+    let pushed = !attempts::steps(db, attempt.id).await?.is_empty();
+    let verification =
+        if pushed { *attempt.verification.get_or_insert(Verification::None) } else { Verification::None };
     attempts::save(db, attempt).await?;
     attempts::skip_remaining_steps(db, attempt.id).await?;
     attempts::set_outcome(db, attempt.id, Some(ChangeState::Live)).await?;
@@ -87,6 +89,7 @@ pub async fn go_live(
         Verification::Partial => {
             format!("Revision {number} is running, but not every changed field could be confirmed.")
         }
+        Verification::None if !pushed => format!("Revision {number} is current. It needs nothing of the scheduler."),
         Verification::None => format!("Revision {number} is written, not confirmed."),
     };
     changes::advance(db, change, ChangeState::Live, By::CONSOLE, EventKind::WentLive, &text).await

@@ -143,9 +143,9 @@ impl Asked {
         let Proposal { restore, undo, repeat, .. } = *proposal;
         let ways = [text.is_some(), proposal.edits.is_some(), restore.is_some(), undo.is_some(), repeat.is_some()];
         let given = ways.into_iter().filter(|&given| given).count();
-        if given > 1 || given == 0 && proposal.settings.is_empty() {
+        if given > 1 || given == 0 && proposal.settings.is_empty() && proposal.constraints.is_empty() {
             return Err(Error::invalid(
-                "Give either the whole `text`, a list of `edits`, `restore`, `undo` or `repeat`, or only `settings`.",
+                "Give either the whole `text`, a list of `edits`, `restore`, `undo` or `repeat`, or only `settings` or `constraints`.",
             ));
         }
         let earlier = match undo.or(repeat) {
@@ -180,7 +180,10 @@ impl Asked {
                 ..base.clone()
             }),
         };
-        let wanted = Bundle { documents: proposed_documents(cluster, &bundle.documents, proposal)?, ..bundle };
+        let library = bundle.documents.constraints().altered(&proposal.constraints);
+        let library = library.following(proposal.edits.as_deref().unwrap_or_default(), bundle.queues.model());
+        let documents = proposed_documents(cluster, &bundle.documents, proposal)?.with_constraints(&library);
+        let wanted = Bundle { documents, ..bundle };
         Ok(Self { base_number, base, wanted, edits, departures })
     }
 

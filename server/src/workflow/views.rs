@@ -87,7 +87,7 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
         None => (findings.plan.into_iter().map(planned_step).collect(), Vec::new(), Vec::new()),
     };
     let before = bundles::documents(db, &change.replaced_bundle).await?;
-    let settings = bundles::documents(db, &change.bundle).await?.settings().alterations_from(&before.settings());
+    let after = bundles::documents(db, &change.bundle).await?;
     let offer = |action| OfferedAction {
         action,
         refusal: rules::permit(&cluster, &change, actor, action).err().map(|error| error.to_string()),
@@ -101,7 +101,8 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
         edits: findings.edits,
         base_text: bundles::queues_text(db, &change.replaced_bundle).await?,
         text: bundles::queues_text(db, &change.bundle).await?,
-        settings,
+        settings: after.settings().alterations_from(&before.settings()),
+        constraints: after.constraints().alterations_from(&before.constraints()),
         differences: findings.differences,
         diagnostics: findings.diagnostics,
         notices: [Vec::from_iter(override_notice(&change)), notices_before_apply(db, &cluster, &change).await?]

@@ -3,6 +3,7 @@
 mod accounts;
 mod applying;
 mod configuration;
+mod constraints;
 mod crashes;
 mod data;
 mod drift;

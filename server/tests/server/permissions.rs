@@ -23,6 +23,11 @@ fn routes() -> Vec<(&'static str, &'static str, Value)> {
         "GET /clusters/{name}/revisions",
         "GET /clusters/{name}/revisions/{revision}",
         "GET /clusters/{name}/audit",
+        "GET /clusters/{name}/constraints",
+        "GET /clusters/{name}/constraints/{constraint}",
+        "GET /clusters/{name}/constraints/{constraint}/nodes",
+        "GET /clusters/{name}/constraint-history",
+        "GET /clusters/{name}/nodes",
         "GET /clusters/{name}/draft",
         "GET /clusters/{name}/drift",
         "GET /clusters/{name}/examples",
@@ -106,6 +111,7 @@ async fn each_route_admits_exactly_the_roles_that_it_should() {
             .replace("{id}", id)
             .replace("queue-history", "queue-history?queue=root")
             .replace("queue-use", "queue-use?queue=root")
+            .replace("{constraint}", "web")
             .replace("{revision}", "1")
             .replace("{file}", "yunikorn.json");
         let mut allowed = false;

@@ -78,13 +78,12 @@ pub fn Decisions(
         };
         request.run(call, move |_| asking.set(None));
     };
-    let editor = StoredValue::new(links::edit_change(&summary.cluster, id));
     let first_refusal =
         actions.iter().find(|offer| offer.action == Action::Approve).and_then(|offer| offer.refusal.clone());
     let button = move |offer: OfferedAction| {
         let look = look(offer.action)?;
         let press = move || match (offer.action, look.warning) {
-            (Action::Edit, _) => go.run(editor.get_value()),
+            (Action::Edit, _) => query.get().into_iter().for_each(|change| go.run(links::edit_change(&change))),
             (_, Some(_)) => asking.set(Some(look)),
             (_, None) => decide(look),
         };

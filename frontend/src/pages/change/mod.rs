@@ -115,14 +115,15 @@ fn proposal(change: &Change) -> impl IntoView + use<> {
     let accepted = change.accepted_dangers.clone().map(|accepted| accepted.reason);
     let problems: Vec<_> = change.diagnostics.iter().filter(|problem| !problem.preexisting).cloned().collect();
     let use_of_edited_queues = crate::components::use_of_edited_queues(change);
+    let has_queues = !change.only_constraints();
     let file_name = change.scheduler.scheduler().file_name();
     let (id, open, text) = (change.summary.id, change.summary.state.is_open(), change.text.clone());
     let download = move || view! { <Button small=true icon=icons::LuDownload on_press=move || browser::download(file_name, &text)>"Download"</Button> };
     view! {
         {(!reason.is_empty()).then(|| view! { <Card title="Reason"><p class="user-text">{reason}</p></Card> })}
         <Card title="Edits" flush=true><Differences differences /></Card>
-        {open.then(|| view! { <ReplayCard id /> })}
-        <ImpactCard id open />
+        {(open && has_queues).then(|| view! { <ReplayCard id /> })}
+        {has_queues.then(|| view! { <ImpactCard id open /> })}
         {use_of_edited_queues}
         {(!problems.is_empty()).then(|| view! {
             <Card title="Problems that it brings">
@@ -130,6 +131,6 @@ fn proposal(change: &Change) -> impl IntoView + use<> {
                 {accepted.map(|reason| view! { <p class="user-text"><span class="strong">"Accepted because: "</span>{reason}</p> })}
             </Card>
         })}
-        <Card title=file_name flush=true actions=download>{diff}</Card>
+        {has_queues.then(|| view! { <Card title=file_name flush=true actions=download>{diff}</Card> })}
     }
 }

@@ -20,7 +20,7 @@ use queuewright_schema::{
 use self::{answer::Answers, examples::Examples, job::JobFields, rules::Rules, user::UserQueues, what_if::WhatIf};
 use crate::{
     api, editor,
-    links::Parameter,
+    links::{self, Parameter},
     query::{Query, Request},
     session,
     ui::{Banner, Button, Card, ErrorBanner, Page, Skeleton, Table, Tabs, Tone, options},
@@ -142,14 +142,29 @@ fn questions(config: Signal<Arc<Config>>, draft: Option<Document>) -> impl IntoV
     };
     view! {
         {has_errors.then(|| view! { <Banner tone=Tone::Warning>"Your draft has errors, so the scheduler would not run it as it is."</Banner> })}
-        <Tabs
-            label="Question"
-            tabs=options(&[("job", "A job"), ("user", "A user's queues"), ("size", "Another cluster size")])
-            selected=tab
-            on_select=move |tab| parameter.set(Some(tab))
-        />
+        <PlacementTabs selected=tab on_question=move |tab| parameter.set(Some(tab)) />
         {panel}
     }
+}
+
+/// The section's tabs. The constraints have a page of their own.
+#[component]
+pub fn PlacementTabs(
+    #[prop(into)] selected: Signal<String>,
+    #[prop(into)] on_question: Callback<String>,
+) -> impl IntoView {
+    let (name, go) = (session::cluster_name(), links::navigator());
+    let tabs = options(&[
+        ("job", "A job"),
+        ("user", "A user's queues"),
+        ("size", "Another cluster size"),
+        ("constraints", "Constraints"),
+    ]);
+    let on_select = move |tab: String| match tab.as_str() {
+        "constraints" => go.run(links::constraints(&name.read_value())),
+        _ => on_question.run(tab),
+    };
+    view! { <Tabs label="Question" tabs selected on_select /> }
 }
 
 /// A table whose rows are drawn a portion at a time, so that thousands do not stall the page.

@@ -8,6 +8,7 @@ mod expected;
 mod health;
 pub mod kubernetes;
 pub mod maps;
+mod nodes;
 mod rest;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,9 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use async_trait::async_trait;
 use queuewright_schema::{
-    Document, Documents, settings,
+    Document, Documents,
+    constraints::NodeFacts,
+    settings,
     wire::{SeenApplication, Target},
 };
 use serde_json::Value;
@@ -83,6 +86,10 @@ impl Connector for Yunikorn {
 
     async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
         applications::sample(&self.rest, sample).await
+    }
+
+    async fn nodes(&self, timeout: Duration) -> Result<Vec<NodeFacts>, Fault> {
+        Ok(self.rest.nodes(timeout).await?.into_iter().map(nodes::Node::facts).collect())
     }
 
     fn plan(&self, _base: &Document, _wanted: &Document) -> Vec<PlannedStep> {

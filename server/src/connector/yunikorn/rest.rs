@@ -7,6 +7,7 @@ use reqwest::{Client, RequestBuilder, StatusCode, Url, header};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
+use super::nodes::Node;
 use crate::{
     compute,
     connector::{Fault, root_cause},
@@ -223,6 +224,12 @@ impl Rest {
     /// Null if no check has run yet.
     pub async fn health(&self, timeout: Duration) -> Result<Option<HealthReport>, RestError> {
         self.get(&["scheduler", "healthcheck"], timeout).await
+    }
+
+    /// Kubernetes' nodes all belong to the default partition.
+    pub async fn nodes(&self, timeout: Duration) -> Result<Vec<Node>, RestError> {
+        let nodes: Option<Vec<Node>> = self.found(self.get(&["partition", "default", "nodes"], timeout).await?)?;
+        Ok(nodes.unwrap_or_default())
     }
 
     /// Each with its queues and rules.
