@@ -7,7 +7,10 @@ use queuewright_schema::{
     wrapper::{Form, Wrapped, wrap},
 };
 
-use super::state::{Editor, editor};
+use super::{
+    conversion::Converter,
+    state::{Editor, editor},
+};
 use crate::{
     api, browser,
     links::Parameter,
@@ -23,14 +26,20 @@ pub fn FileMenu() -> impl IntoView {
     let kind = editor.base.read_untracked().kind();
     // The last file that was imported, if the draft can go back inside it, and its name.
     let wrapper = RwSignal::new(None::<(String, Wrapped)>);
+    let converter = Converter::default();
     let picked = move |event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
         let name = input.files().and_then(|files| files.get(0)).map(|file| file.name()).unwrap_or_default();
-        browser::read_picked_file(input, move |text| match text.and_then(|text| import(editor, &text)) {
-            Ok(wrapped) => {
-                wrapper.set((wrapped.form() != Form::Bare && wrapped.is_writable()).then_some((name, wrapped)))
+        browser::read_picked_file(input, move |text| {
+            if text.as_ref().is_ok_and(|text| converter.takes(editor, &name, text)) {
+                return;
             }
-            Err(reason) => toast(Tone::Danger, reason),
+            match text.and_then(|text| import(editor, &text)) {
+                Ok(wrapped) => {
+                    wrapper.set((wrapped.form() != Form::Bare && wrapped.is_writable()).then_some((name, wrapped)))
+                }
+                Err(reason) => toast(Tone::Danger, reason),
+            }
         });
     };
     let in_new = move |form: Form, name: &'static str| {
@@ -50,6 +59,7 @@ pub fn FileMenu() -> impl IntoView {
     view! {
         <Menu label="File" trigger=|| view! { <Icon icon=icons::LuEllipsis /> }>
             <MenuItem icon=icons::LuUpload on_press=move || _ = picker.get_untracked().map(|picker| picker.click())>"Import a file…"</MenuItem>
+            {converter.import_item()}
             <hr />
             <MenuItem icon=icons::LuDownload on_press=move || download(editor, file_name, |text| Ok(text.to_owned()))>
                 <span class="ellipsis">{format!("Download {file_name}")}</span>
@@ -57,12 +67,14 @@ pub fn FileMenu() -> impl IntoView {
             {in_new(Form::ConfigMap, "configmap.yaml")}
             {in_new(Form::HelmValues, "values.yaml")}
             {in_imported}
+            {Converter::export_item(editor)}
         </Menu>
+        {converter.dialogs()}
         <input type="file" hidden aria-label="File to import" node_ref=picker on:change=picked />
     }
 }
 
-fn download(editor: Editor, name: &str, dress: impl FnOnce(&str) -> Result<String, String>) {
+pub(super) fn download(editor: Editor, name: &str, dress: impl FnOnce(&str) -> Result<String, String>) {
     editor.finish_typing();
     match dress(editor.draft.read_untracked().document().text()) {
         Ok(text) => browser::download(name, &text),
@@ -92,7 +104,7 @@ fn import(editor: Editor, text: &str) -> Result<Wrapped, String> {
     Ok(wrapped)
 }
 
-fn replace_text(editor: Editor, text: &str, origin: &str) {
+pub(super) fn replace_text(editor: Editor, text: &str, origin: &str) {
     editor.step(|draft| Ok(draft.rewrite(text)));
     toast(Tone::Info, format!("Your draft now has the text of {origin}. Undo brings back what it had."));
 }

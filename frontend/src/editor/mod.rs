@@ -1,6 +1,7 @@
 //! The queue editor: tree, inspector and problems around one draft.
 
 mod access;
+mod conversion;
 mod files;
 mod findings;
 mod inspector;

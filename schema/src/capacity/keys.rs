@@ -68,11 +68,14 @@ pub fn properties(model: &Model) -> BTreeMap<String, String> {
     for node in model.nodes() {
         let fields = texts(node).filter(|(field, _)| *field != REPEATED);
         properties.extend(fields.map(|(field, value)| (key_of(node, field), value.to_owned())));
-        if node.is_queue() && !node.children.is_empty() {
-            let names = model.children(node).map(|child| &*child.name).chain(crate::hadoop::text(node, REPEATED));
-            let names: Vec<_> = names.map(|name| if name.is_empty() { " " } else { name }).collect();
-            properties.insert(key_of(node, QUEUES), names.join(","));
-        }
+        properties.extend(queue_list(model, node).map(|names| (key_of(node, QUEUES), names)));
     }
     properties
+}
+
+/// The value of a parent's `queues`.
+pub(crate) fn queue_list(model: &Model, node: &Node) -> Option<String> {
+    let names = model.children(node).map(|child| &*child.name).chain(crate::hadoop::text(node, REPEATED));
+    let names = names.map(|name| if name.is_empty() { " " } else { name });
+    (node.is_queue() && !node.children.is_empty()).then(|| names.collect::<Vec<_>>().join(","))
 }

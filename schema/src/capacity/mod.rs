@@ -6,6 +6,7 @@ mod follow;
 mod forms;
 mod keys;
 pub mod mapping;
+pub(crate) mod plan;
 mod read;
 mod rules;
 mod shares;
@@ -18,6 +19,7 @@ mod write;
 use std::sync::LazyLock;
 
 pub use expected::{Expectation, expectations};
+pub(crate) use keys::queue_list;
 pub use keys::{PREFIX, key_of, properties};
 use serde_json::Value;
 use tree::Tree;

@@ -3,6 +3,7 @@
 mod expected;
 mod forms;
 pub mod placement;
+pub(crate) mod plan;
 mod read;
 mod resources;
 mod rules;

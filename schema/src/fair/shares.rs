@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// In the order of `queues`. A `fair` parent divides only memory, so its children are guaranteed nothing else.
-pub(super) fn steady_shares(queues: &[Queue], cluster: &Cluster) -> Vec<Share> {
+pub(super) fn steady_amounts(queues: &[Queue], cluster: &Cluster) -> Vec<Amounts> {
     let mut children = vec![Vec::new(); queues.len()];
     for (index, queue) in queues.iter().enumerate().filter(|(_, queue)| queue.exists) {
         if let Some(parent) = queue.parent {
@@ -29,6 +29,10 @@ pub(super) fn steady_shares(queues: &[Queue], cluster: &Cluster) -> Vec<Share> {
             }
         }
     }
+    steady
+}
+
+pub(super) fn steady_shares(queues: &[Queue], cluster: &Cluster) -> Vec<Share> {
     let share = |(queue, steady): (&Queue, Amounts)| {
         let mut guaranteed = cluster.resources(steady);
         if queue.parent.is_some_and(|parent| queues[parent].policy != Policy::Drf) {
@@ -37,7 +41,7 @@ pub(super) fn steady_shares(queues: &[Queue], cluster: &Cluster) -> Vec<Share> {
         let max = if queue.exists { queue.effective_max().each(cluster.size, i64::min) } else { Amounts::NONE };
         Share { guaranteed, max: cluster.resources(max) }
     };
-    queues.iter().zip(steady).map(share).collect()
+    queues.iter().zip(steady_amounts(queues, cluster)).map(share).collect()
 }
 
 struct Claim {

@@ -7,7 +7,11 @@ mod keys;
 use embedded::Embedded;
 pub use incomplete::RULES;
 
-use crate::{Diagnostic, Document, SchedulerKind, text::LineIndex};
+use crate::{
+    Diagnostic, Document, SchedulerKind,
+    text::LineIndex,
+    unified::{self, Unified},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -18,6 +22,7 @@ pub enum Form {
     Emr,
     Ambari,
     KeyValue,
+    Unified,
 }
 
 impl Form {
@@ -29,6 +34,7 @@ impl Form {
             Self::SchedulerConf => "`scheduler-conf` JSON",
             Self::Emr => "an EMR classification",
             Self::Ambari => "Ambari's JSON",
+            Self::Unified => "a unified file",
             Self::KeyValue => "a list of keys and values",
         }
     }
@@ -39,6 +45,7 @@ impl Form {
 pub struct Wrapped {
     outer: String,
     found: Found,
+    unified: Option<Unified>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,10 +74,16 @@ impl Found {
 impl Wrapped {
     /// `wanted` chooses among the files of several schedulers in one ConfigMap. Any other text is a bare file.
     pub fn open(text: &str, wanted: Option<SchedulerKind>) -> Self {
+        if unified::recognises(text) {
+            let unified = Unified::read(text);
+            let found =
+                Found::new(Form::Unified, Some(unified.document().kind()), unified.document().text().to_owned());
+            return Self { outer: text.to_owned(), found, unified: Some(unified) };
+        }
         let is_xml = text.trim_start_matches('\u{feff}').trim_start().starts_with('<');
         let found = (!is_xml).then(|| embedded::find(text, wanted).or_else(|| keys::find(text))).flatten();
         let bare = || Found::new(Form::Bare, SchedulerKind::detect(text), text.to_owned());
-        Self { outer: text.to_owned(), found: found.unwrap_or_else(bare) }
+        Self { outer: text.to_owned(), found: found.unwrap_or_else(bare), unified: None }
     }
 
     pub fn form(&self) -> Form {
@@ -115,6 +128,9 @@ impl Wrapped {
 
     /// The one problem of a template, an overlay or an empty wrapper, given the problems that its document has.
     pub fn incomplete(&self, document: &Document, problems: &[Diagnostic]) -> Option<Diagnostic> {
+        if let Some(unified) = &self.unified {
+            return unified.unreadable();
+        }
         let mut problem = self.found.lack.clone().or_else(|| incomplete::name(self.form(), document, problems))?;
         document.place(std::slice::from_mut(&mut problem));
         self.relocate(std::slice::from_mut(&mut problem));
@@ -123,6 +139,9 @@ impl Wrapped {
 
     /// A document's problems as they are told of the outer file.
     pub fn report(&self, document: &Document, mut problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if let Some(unified) = &self.unified {
+            return unified.report(problems);
+        }
         if let Some(problem) = self.incomplete(document, &problems) {
             return vec![problem];
         }

@@ -10,7 +10,7 @@ pub mod duration;
 mod fields;
 mod forms;
 mod meaning;
-mod names;
+pub(crate) mod names;
 mod placement;
 pub mod properties;
 pub mod quantity;

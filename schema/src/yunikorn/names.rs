@@ -3,20 +3,20 @@
 use super::V1_6;
 use crate::Version;
 
-pub(super) const LONGEST_QUEUE_NAME: usize = 64;
+pub(crate) const LONGEST_QUEUE_NAME: usize = 64;
 
 /// What a queue's name can have besides letters and digits.
-pub(super) fn queue_punctuation(version: Version) -> &'static str {
+pub(crate) fn queue_punctuation(version: Version) -> &'static str {
     if version < V1_6 { "_-" } else { "_-:#/@" }
 }
 
-pub(super) fn is_queue_name(name: &str, version: Version) -> bool {
+pub(crate) fn is_queue_name(name: &str, version: Version) -> bool {
     (1..=LONGEST_QUEUE_NAME).contains(&name.len()) && has_only(name, queue_punctuation(version))
 }
 
 /// The two kinds of name in limits, filters and ACLs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Principal {
+pub(crate) enum Principal {
     User,
     Group,
 }

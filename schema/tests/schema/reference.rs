@@ -50,7 +50,8 @@ fn the_rule_reference_is_current() {
         "If new, needs a reason and one more approval.",
     ]);
     text += &row(&["warning", "Probably a mistake.", "Is shown."]);
-    text += &rule_section("All schedulers", &[&[&Document::TOO_LARGE, &locks::LOCKED][..], wrapper::RULES].concat());
+    let shared = [&[&Document::TOO_LARGE, &locks::LOCKED][..], wrapper::RULES, queuewright_schema::unified::RULES];
+    text += &rule_section("All schedulers", &shared.concat());
     for kind in SchedulerKind::ALL {
         text += &rule_section(kind.scheduler().title(), &kind.scheduler().rules());
         if let Some(guide) = kind.scheduler().settings() {

@@ -230,3 +230,38 @@ fn a_config_map_is_checked_by_its_own_lines_and_edited_in_place() {
     let overlay = folder.pipe("kind: ConfigMap\ndata: {}\n", "shares -");
     assert!(overlay.status == 2 && overlay.err.contains("partial overlay"), "{}", overlay.err);
 }
+
+#[test]
+fn convert_asks_for_the_size_prints_the_result_and_reports_aside() {
+    let folder = Folder::new();
+    folder.write(
+        "fair.xml",
+        r#"<allocations><queue name="a"><maxAMShare>0.2</maxAMShare></queue><queue name="b"/></allocations>"#,
+    );
+    let unsized_run = folder.run("convert fair.xml --to yunikorn");
+    assert_eq!((unsized_run.status, &*unsized_run.out), (2, ""));
+    assert!(unsized_run.err.contains("--memory-mb"), "{}", unsized_run.err);
+
+    let run = folder.run("convert fair.xml --to yunikorn --to-version 1.6 --memory-mb 8192 --vcores 8");
+    assert!(run.status == 0 && run.out.contains("memory: 4Gi"), "{}", run.out);
+    assert!(run.err.contains("root.a: dropped `maxAMShare`"), "{}", run.err);
+    assert_eq!(folder.pipe(&run.out, "check - --scheduler-version 1.6").status, 0);
+    assert_eq!(folder.run("convert fair.xml --to capacity --to-version 1.6").status, 2);
+    assert_eq!(folder.run("convert good.yaml --to fair").status, 2);
+}
+
+#[test]
+fn the_file_commands_read_the_unified_format() {
+    let folder = Folder::new();
+    let unified = folder.run("convert good.yaml --to unified").out;
+    folder.write("back.yaml", folder.pipe(&unified, "convert - --to yunikorn").out);
+    assert_eq!(folder.run("diff good.yaml back.yaml").status, 0);
+    assert_eq!(folder.pipe(&unified, "diff good.yaml -").status, 0);
+
+    let run = folder.pipe(&unified.replace("4Gi", "512Mi"), "check - --format json");
+    let line = unified.lines().position(|line| line.contains("<min-resources>memory=1Gi, vcore=500m<")).unwrap() + 1;
+    assert_eq!(
+        (run.status, &run.json()[0]["scheduler"], &run.json()[0]["diagnostics"][0]["line"]),
+        (1, &json!("yunikorn"), &json!(line))
+    );
+}

@@ -1,8 +1,10 @@
 //! XML as a tree with byte ranges, and splices that follow the file's own style.
 
+mod new;
 mod span;
 mod write;
 
+pub(crate) use new::{NewXml, is_tag};
 use roxmltree::{Document, Error, Node, ParsingOptions};
 pub(crate) use span::{AttributeSpan, Span};
 pub(crate) use write::{Writer, escape, escape_attribute};

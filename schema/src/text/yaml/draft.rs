@@ -163,3 +163,11 @@ impl View<'_> {
         })
     }
 }
+
+/// A new file with one key.
+pub fn new_file(key: &str, items: &[Value], field: Field) -> String {
+    let empty = super::parse("").expect("an empty text is YAML");
+    let view = View::new("", &empty);
+    let entries = items.iter().map(|item| view.item_entry(&view.draft(item, Some(field), false), false));
+    view.member_entry(key, &view.collection(Kind::List, entries.collect(), false), false) + "\n"
+}

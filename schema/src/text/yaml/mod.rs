@@ -14,6 +14,7 @@ mod sharing;
 mod style;
 mod tree;
 
+pub use draft::new_file;
 pub use edit::{Detour, Editor, WhenEmpty};
 pub use parse::{SyntaxError, parse};
 pub use scalar::{Typed, older_boolean};

@@ -13,6 +13,7 @@ use queuewright_schema::{
     Document, Environment, Resources, SchedulerKind, Version, hadoop,
     limits::MAX_BYTES,
     resources::{MEMORY, VCORE},
+    unified,
     wrapper::Wrapped,
 };
 
@@ -75,7 +76,7 @@ pub struct Target {
     scheduler: Option<SchedulerKind>,
     /// Such as 1.8 or 3.4 [default: the newest]
     #[arg(long, value_name = "VERSION")]
-    scheduler_version: Option<Version>,
+    pub scheduler_version: Option<Version>,
     /// The cluster's yarn-site.xml
     #[arg(long, value_name = "FILE")]
     pub site: Option<PathBuf>,
@@ -89,7 +90,10 @@ pub struct Target {
 
 impl Target {
     pub fn kind(&self, input: &Input) -> anyhow::Result<SchedulerKind> {
-        let kind = self.scheduler.or_else(|| Wrapped::open(&input.text, None).kind());
+        let kind = self
+            .scheduler
+            .filter(|_| !unified::recognises(&input.text))
+            .or_else(|| Wrapped::open(&input.text, None).kind());
         kind.with_context(|| format!("Cannot tell which scheduler {} is for. Name it with --scheduler.", input.name))
     }
 
@@ -125,11 +129,16 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn environment(&self, kind: SchedulerKind) -> anyhow::Result<Environment> {
-        let (scheduler, version) = (kind.scheduler(), self.version.unwrap_or_else(|| kind.newest_version()));
-        if !scheduler.versions().contains(&version) {
-            let known: Vec<_> = scheduler.versions().iter().map(Version::to_string).collect();
-            bail!("{} {version} is not supported. The versions are {}.", scheduler.title(), known.join(", "));
-        }
+        let version = supported(kind, self.version.unwrap_or_else(|| kind.newest_version()))?;
         Ok(Environment { version, site: self.site.clone(), size: self.size.clone() })
     }
+}
+
+pub fn supported(kind: SchedulerKind, version: Version) -> anyhow::Result<Version> {
+    let scheduler = kind.scheduler();
+    if !scheduler.versions().contains(&version) {
+        let known: Vec<_> = scheduler.versions().iter().map(Version::to_string).collect();
+        bail!("{} {version} is not supported. The versions are {}.", scheduler.title(), known.join(", "));
+    }
+    Ok(version)
 }

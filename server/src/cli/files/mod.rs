@@ -1,6 +1,7 @@
 //! The commands that work on configuration files. Only `propose` needs a server.
 
 mod check;
+mod convert;
 mod diff;
 mod input;
 mod output;
@@ -27,6 +28,8 @@ pub enum FileCommand {
     Shares(shares::Shares),
     /// Submit a file to a console for review
     Propose(Box<propose::Propose>),
+    /// Write a file for another scheduler, or in the unified format
+    Convert(convert::Convert),
 }
 
 /// The exit status. Of several, the worst counts.
@@ -47,6 +50,7 @@ impl FileCommand {
             Self::Diff(diff) => diff.run(),
             Self::Place(place) => place.run(),
             Self::Shares(shares) => shares.run(),
+            Self::Convert(convert) => convert.run(),
         };
         ExitCode::from(result.unwrap_or_else(|error| output::failure(&error)) as u8)
     }

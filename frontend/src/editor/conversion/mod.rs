@@ -1,0 +1,257 @@
+//! Bringing in another scheduler's queues, or a unified file: the report first, then the result as the draft.
+
+mod report;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use queuewright_schema::{
+    Diagnostic, Document, Environment, Resources,
+    convert::{self, Comparison, Conversion, ConvertError, can_convert},
+    resources::{MEMORY, VCORE},
+    unified,
+    wire::{Cluster, Config},
+    wrapper::Wrapped,
+};
+
+use self::report::Report;
+use super::{
+    files::{download, replace_text},
+    state::{Editor, editor},
+};
+use crate::{
+    api,
+    components::ProblemList,
+    query::Request,
+    session,
+    ui::{Banner, FormDialog, MenuItem, SelectField, TextField, Tone, icons},
+};
+
+const GIB: f64 = (1_u64 << 30) as f64;
+
+#[derive(Clone)]
+struct Source {
+    /// "fair-scheduler.xml", "the cluster hadoop".
+    origin: String,
+    document: Document,
+    /// Known for a cluster.
+    environment: Option<Environment>,
+    /// Where the document stands in the file that was picked.
+    file: Option<Wrapped>,
+}
+
+#[derive(Clone)]
+enum Stage {
+    Choosing,
+    Reporting(Arc<Source>),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Converter(RwSignal<Option<Stage>>);
+
+impl Converter {
+    /// Takes over a picked file that is not in the cluster's own format, and leaves any other alone.
+    pub fn takes(self, editor: Editor, name: &str, text: &str) -> bool {
+        let own = editor.base.read_untracked().kind();
+        let file = Wrapped::open(text, Some(own));
+        let Some(kind) =
+            file.kind().filter(|kind| can_convert(*kind, own) || (*kind == own && unified::recognises(text)))
+        else {
+            return false;
+        };
+        let document = Document::parse(kind, file.text());
+        self.open(Source { origin: name.to_owned(), document, environment: None, file: Some(file) });
+        true
+    }
+
+    fn open(self, source: Source) {
+        self.0.set(Some(Stage::Reporting(Arc::new(source))));
+    }
+
+    /// For the File menu, if there is a cluster to convert from.
+    pub fn import_item(self) -> impl IntoView {
+        let choose = move || self.0.set(Some(Stage::Choosing));
+        move || {
+            (!sources().is_empty()).then(|| view! { <MenuItem icon=icons::LuArrowRightLeft on_press=choose>"Convert from another cluster…"</MenuItem> })
+        }
+    }
+
+    pub fn export_item(editor: Editor) -> impl IntoView {
+        let kind = editor.base.read_untracked().kind();
+        let export = move || {
+            download(editor, "scheduler.xml", |text| {
+                let document = Document::parse(kind, text);
+                document.unreadable().map_or_else(|| unified::export(&document), |problem| Err(problem.message))
+            });
+        };
+        view! { <MenuItem icon=icons::LuListTree on_press=export>"Save in the unified format"</MenuItem> }
+    }
+
+    pub fn dialogs(self) -> impl IntoView {
+        move || {
+            self.0.get().map(|stage| match stage {
+                Stage::Choosing => view! { <ChooseCluster converter=self /> }.into_any(),
+                Stage::Reporting(source) => view! { <ReportDialog converter=self source /> }.into_any(),
+            })
+        }
+    }
+}
+
+fn sources() -> Vec<Cluster> {
+    let own = session::cluster().get_untracked().scheduler;
+    let clusters = session::clusters().get().map(|list| list.items.clone()).unwrap_or_default();
+    clusters.into_iter().filter(|cluster| cluster.live.is_some() && can_convert(cluster.scheduler, own)).collect()
+}
+
+#[component]
+fn ChooseCluster(converter: Converter) -> impl IntoView {
+    let clusters = untrack(sources);
+    let options: Vec<_> = clusters
+        .iter()
+        .map(|cluster| (cluster.name.clone(), format!("{} ({})", cluster.name, cluster.scheduler.scheduler().title())))
+        .collect();
+    let (chosen, request) =
+        (RwSignal::new(options.first().map(|(name, _)| name.clone()).unwrap_or_default()), Request::default());
+    let fetch = move || {
+        let Some(cluster) = clusters.iter().find(|cluster| cluster.name == chosen.get()).cloned() else { return };
+        let path = api::of_cluster(&cluster.name, "/config");
+        request.run(async move { api::get::<Config>(&path).await }, move |config| {
+            let document = Document::parse(cluster.scheduler, config.text);
+            converter.open(Source {
+                origin: format!("the cluster {}", cluster.name),
+                document,
+                environment: Some(cluster.environment),
+                file: None,
+            });
+        });
+    };
+    view! {
+        <FormDialog title="Convert from another cluster" submit="Show the report" request on_submit=fetch on_close=move || converter.0.set(None)>
+            <SelectField label="Source" options value=chosen hint="Its live queues are only read. You see what carries over before your draft changes." />
+        </FormDialog>
+    }
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    /// A unified file for this very scheduler, with its problems.
+    Same(Vec<Diagnostic>),
+    Converted(Box<Conversion>, Comparison),
+    Refused(ConvertError),
+}
+
+/// A file is judged with the settings of the cluster that it is for.
+fn outcome(source: &Source, target: &Cluster, size: Option<Resources>) -> Outcome {
+    let document = &source.document;
+    let in_file = |problems| match &source.file {
+        Some(file) => file.report(document, problems),
+        None => problems,
+    };
+    if let Some(problem) = source.file.as_ref().and_then(|file| file.incomplete(document, &[])) {
+        return Outcome::Refused(ConvertError::Invalid(vec![problem]));
+    }
+    if document.kind() == target.scheduler {
+        return Outcome::Same(in_file(document.check(&target.environment)));
+    }
+    let mut environment =
+        Environment { size, ..source.environment.clone().unwrap_or_else(|| target.environment.clone()) };
+    if source.environment.is_none() {
+        environment.version = convert::newest_that_loads(document, &environment);
+    }
+    match convert::convert(document, &environment, target.scheduler, target.environment.version) {
+        Ok(conversion) => {
+            let comparison = conversion.compare();
+            Outcome::Converted(Box::new(conversion), comparison)
+        }
+        Err(ConvertError::Invalid(errors)) => Outcome::Refused(ConvertError::Invalid(in_file(errors))),
+        Err(error) => Outcome::Refused(error),
+    }
+}
+
+#[component]
+fn ReportDialog(converter: Converter, source: Arc<Source>) -> impl IntoView {
+    let (editor, target) = (editor(), session::cluster().get_untracked());
+    let known = target
+        .environment
+        .size
+        .as_ref()
+        .or(source.environment.as_ref().and_then(|environment| environment.size.as_ref()))
+        .cloned()
+        .unwrap_or_default();
+    let typed = |resource, unit: f64| {
+        RwSignal::new(known.get(resource).map(|amount| (*amount as f64 / unit).floor().to_string()).unwrap_or_default())
+    };
+    let (memory, cores) = (typed(MEMORY, GIB), typed(VCORE, 1000.0));
+    let needs_size = matches!(outcome(&source, &target, None), Outcome::Refused(ConvertError::NeedsSize(_)));
+    let title = format!("Convert {}", source.origin);
+    let intro = format!(
+        "From {} to {} {}, for {}. The result replaces your draft, and is reviewed like any change.",
+        source.document.scheduler().title(),
+        editor.scheduler.title(),
+        target.environment.version,
+        target.name
+    );
+    let source = StoredValue::new(source);
+    let outcome = Memo::new(move |_| {
+        let amount = |typed: RwSignal<String>, unit: f64| {
+            typed
+                .read()
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| (1.0..1e9).contains(number))
+                .map(|number| (number * unit) as i64)
+        };
+        let size = amount(memory, GIB).zip(amount(cores, 1000.0)).map(|(memory, cores)| {
+            known.clone().into_iter().chain([(MEMORY.to_owned(), memory), (VCORE.to_owned(), cores)]).collect()
+        });
+        Arc::new(outcome(&source.read_value(), &target, size))
+    });
+    let refusal =
+        Signal::derive(
+            move || if let Outcome::Refused(error) = &*outcome.get() { Some(error.to_string()) } else { None },
+        );
+    let open = move || {
+        let source = source.get_value();
+        match &*outcome.get() {
+            Outcome::Same(_) => replace_text(editor, source.document.text(), &source.origin),
+            Outcome::Converted(conversion, _) => {
+                replace_text(editor, &conversion.text, &format!("{}, converted", source.origin))
+            }
+            Outcome::Refused(_) => return,
+        }
+        converter.0.set(None);
+    };
+    view! {
+        <FormDialog title wide=true submit="Open as my draft" refusal on_submit=open on_close=move || converter.0.set(None)>
+            <p class="conversion muted">{intro}</p>
+            {needs_size.then(|| view! {
+                <div class="conversion-size">
+                    <TextField label="Cluster memory in GiB" kind="number" value=memory autofocus=memory.read_untracked().is_empty() />
+                    <TextField label="Cluster cores" kind="number" value=cores />
+                </div>
+            })}
+            {move || body(&outcome.get())}
+        </FormDialog>
+    }
+}
+
+fn body(outcome: &Outcome) -> AnyView {
+    let listed = |tone: Tone, text: String, problems: Vec<Diagnostic>| {
+        view! { <Banner tone>{text}</Banner> <ProblemList problems /> }.into_any()
+    };
+    match outcome {
+        Outcome::Same(problems) => {
+            let text = "This unified file is for the cluster's own scheduler, so every setting carries over.";
+            listed(Tone::Success, text.to_owned(), problems.clone())
+        }
+        Outcome::Converted(conversion, comparison) => {
+            let (queues, comparison) = (conversion.queues.clone(), comparison.clone());
+            view! { <Report queues comparison /> }.into_any()
+        }
+        Outcome::Refused(error @ ConvertError::Invalid(problems)) => {
+            listed(Tone::Danger, error.to_string(), problems.clone())
+        }
+        Outcome::Refused(error) => listed(Tone::Info, error.to_string(), Vec::new()),
+    }
+}
