@@ -15,8 +15,8 @@ mod policy;
 mod problem;
 mod session;
 mod site;
-mod webhooks;
 mod sso;
+mod webhooks;
 
 use std::sync::Arc;
 

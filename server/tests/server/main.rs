@@ -26,6 +26,7 @@ mod settling;
 mod single_sign_on;
 mod site;
 mod support;
+mod webhooks;
 mod yarn;
 mod yarn_faults;
 mod yunikorn;

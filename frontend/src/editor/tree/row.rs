@@ -5,7 +5,10 @@ use leptos::{attr::custom::custom_attribute, prelude::*};
 use super::{Tree, rows::Row};
 use crate::{
     components::{amount, node_title, severity_look},
-    editor::{access::creation_note, findings::{Mark, Tally}},
+    editor::{
+        access::creation_note,
+        findings::{Mark, Tally},
+    },
     links,
     ui::{Icon, Meter, aria, count, icons},
 };

@@ -15,7 +15,8 @@ impl Yarn {
         // A rejected application is listed too, as failed, in the queue that refused it.
         let states = "ACCEPTED,RUNNING,FINISHED";
         let since = sample.since.map_or(0, |time| time.as_millisecond());
-        let query = format!("states={states}&startedTimeBegin={since}&limit={MOST_IN_ONE_SAMPLE}&deSelects=resourceRequests");
+        let query =
+            format!("states={states}&startedTimeBegin={since}&limit={MOST_IN_ONE_SAMPLE}&deSelects=resourceRequests");
         Ok(seen(&self.rest.applications(&query, sample.timeout).await?, sample.queues))
     }
 }
@@ -47,6 +48,9 @@ mod tests {
         let leaf = |path: &str| LiveQueue { path: path.to_owned(), leaf: true, ..LiveQueue::default() };
         let list = ["etl", "adhoc", "root.gone"].map(|queue| json!({"user": "etl-bot", "queue": queue}));
         let seen = seen(&json!(list), &["root.a.etl", "root.a.adhoc", "root.b.adhoc"].map(leaf));
-        assert_eq!(seen.into_iter().map(|application| application.queue).collect::<Vec<_>>(), ["root.a.etl", "root.gone"]);
+        assert_eq!(
+            seen.into_iter().map(|application| application.queue).collect::<Vec<_>>(),
+            ["root.a.etl", "root.gone"]
+        );
     }
 }
