@@ -34,8 +34,10 @@ test-api: tools
 	e2e/api.sh $(TARGET)/debug/queuewright
 
 test-real: test-tools rig
+	@scripts/install.sh kerberos
 	cargo test --locked -p queuewright-schema -p queuewright --no-run
 	e2e/rig/isolated.sh cargo test --offline -p queuewright-schema -p queuewright --tests -- --ignored --test-threads 1
+	cargo build --locked --features kerberos
 	e2e/rig/isolated.sh $(PLAYWRIGHT) --project real
 
 demo: build rig

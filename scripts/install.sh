@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh build|test|api|rig|demo: installs what that needs and this machine lacks.
+# install.sh build|test|api|rig|kerberos|demo: installs what that needs and this machine lacks.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:$HOME/.cargo/bin:/usr/sbin:/sbin
@@ -46,6 +46,10 @@ case ${1:-} in
     python3 -c 'import ensurepip' 2>/dev/null || system_packages python3-venv:python3-venv
     ;;
   rig) system_packages curl:curl jq:jq openssl:openssl ip:iproute2 unshare:util-linux javac:default-jdk-headless mvn:maven ;;
+  kerberos)
+    system_packages krb5kdc:krb5-kdc kadmin.local:krb5-admin-server kinit:krb5-user krb5-config:libkrb5-dev
+    [[ $(ldconfig -p) == *libclang-[0-9]* ]] || system_packages libclang:libclang-dev
+    ;;
   demo) system_packages socat:socat ;;
-  *) echo "usage: install.sh build|test|api|rig|demo" >&2 && exit 2 ;;
+  *) echo "usage: install.sh build|test|api|rig|kerberos|demo" >&2 && exit 2 ;;
 esac

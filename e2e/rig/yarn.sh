@@ -6,6 +6,7 @@
 #       --port N                its web port, by default 8088. It also takes the next 19
 #       --store file            for Capacity: no mutation API, so it needs `refresh`
 #       --ha                    a second ResourceManager, on standby, ten ports further on
+#       --kerberos KDC          demands SPNEGO at http://localhost:8088; KDC is the folder of a running kerberos.sh
 #   down DIR                    stops everything
 #   stop-scheduler DIR
 #   start-scheduler DIR
@@ -35,7 +36,15 @@ managers() {
 }
 
 url() {
-  echo "http://127.0.0.1:$(<"$dir/$1/port")"
+  local host=127.0.0.1
+  [[ ! -d $dir/kdc ]] || host=localhost
+  echo "http://$host:$(<"$dir/$1/port")"
+}
+
+# With a ticket for the admin, where one is demanded.
+curl() {
+  if [[ ! -d $dir/kdc ]]; then command curl "$@"; return; fi
+  KRB5_CONFIG=$dir/kdc/krb5.conf KRB5_CLIENT_KTNAME=$dir/kdc/yarn.keytab KRB5CCNAME=MEMORY: command curl --negotiate --user : "$@"
 }
 
 # call USER METHOD PATH
@@ -99,6 +108,18 @@ yarn.resourcemanager.cluster-id=rig
 END
 }
 
+spnego() {
+  [[ -d $dir/kdc ]] || return 0
+  cat <<END
+
+hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer
+hadoop.http.authentication.type=kerberos
+hadoop.http.authentication.kerberos.principal=HTTP/localhost@RIG.TEST
+hadoop.http.authentication.kerberos.keytab=$dir/kdc/http.keytab
+hadoop.http.authentication.kerberos.name.rules=DEFAULT
+END
+}
+
 up() {
   [[ -f $hadoop/lab/Lab.class ]] || die "run e2e/rig/install-yarn.sh first."
   [[ ! -e $dir/rm1 ]] || die "$dir has been used before. Give each run a fresh folder."
@@ -109,6 +130,7 @@ up() {
     case $1 in
       --port) port=$2 && shift ;;
       --store) store=$2 && shift ;;
+      --kerberos) ln -s "$2" "$dir/kdc" && shift ;;
       --ha) names=(rm1 rm2) ;;
       *) usage ;;
     esac
@@ -121,7 +143,7 @@ up() {
     cat "$file" >"$dir/$name/$scheduler-scheduler.xml"
     site "$name" | properties >"$dir/$name/yarn-site.xml"
     properties >"$dir/$name/core-site.xml" <<END
-hadoop.tmp.dir=$dir/$name/tmp
+hadoop.tmp.dir=$dir/$name/tmp$(spnego)
 hadoop.security.group.mapping=org.apache.hadoop.security.NullGroupsMapping
 hadoop.user.group.static.mapping.overrides=dr.who=;yarn=platform;etl-bot=data-eng;analyst=analysts;researcher=researchers
 END
@@ -139,7 +161,7 @@ start_scheduler() {
   # One after the other, since the first to start fills the store that they share.
   for name in $(managers); do
     launch "$dir" "$name" env HADOOP_USER_NAME=yarn "${java[@]}" -Djava.io.tmpdir="$dir/$name" \
-      -cp "$(classpath "$name")" Lab "$dir/unhealthy"
+      -Djava.security.krb5.conf="$dir/kdc/krb5.conf" -cp "$(classpath "$name")" Lab "$dir/unhealthy"
     await "$dir" "$name" is_started "$name"
   done
   if [[ -d $dir/rm2 ]]; then activate "$(<"$dir/active")"; fi

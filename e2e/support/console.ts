@@ -15,6 +15,8 @@ export type Role = "viewer" | "editor" | "approver" | "admin";
 export class Console {
   readonly folder = mkdtempSync(join(tmpdir(), "queuewright-"));
   url = "";
+  /** Added to the server's own. */
+  environment: Record<string, string> = {};
   /** All that it has printed. */
   output = "";
   private server?: ChildProcess;
@@ -24,7 +26,9 @@ export class Console {
   async start(files: Record<string, string> = {}, options: string[] = []) {
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const server = spawn(BINARY, ["serve", "--data-dir", this.folder, "--listen", listen, ...options]);
+    const server = spawn(BINARY, ["serve", "--data-dir", this.folder, "--listen", listen, ...options], {
+      env: { ...process.env, ...this.environment },
+    });
     this.server = server;
     this.output = "";
     this.url = await new Promise((started, failed) => {

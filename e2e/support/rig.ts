@@ -8,7 +8,7 @@ import { ROOT } from "./console.ts";
 export class Rig {
   readonly folder = mkdtempSync(join(tmpdir(), "queuewright-rig-"));
 
-  constructor(private readonly script: "yunikorn" | "yarn") {}
+  constructor(private readonly script: "yunikorn" | "yarn" | "kerberos") {}
 
   run(command: string, ...words: string[]) {
     return execFileSync(join(ROOT, `e2e/rig/${this.script}.sh`), [command, this.folder, ...words]).toString();

@@ -66,6 +66,9 @@ pub struct ClusterEntry {
     pub user: Option<String>,
     pub password_file: Option<PathBuf>,
     pub password_env: Option<String>,
+    /// `user` is then the principal, if the keytab's first is not the one.
+    #[serde(default)]
+    pub kerberos: bool,
     #[serde(default)]
     pub files: Vec<FileTarget>,
 }

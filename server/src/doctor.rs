@@ -47,12 +47,16 @@ const ADVICE: &[(&[&str], &str)] = &[
         "Bind the Role from docs/configuration.md to the console's account, in the scheduler's namespace.",
     ),
     (&["kubernetes api answered 404"], "Check the entry's `namespace`."),
+    (&["built without"], "Use the image, or `make dist FEATURES=kerberos`."),
     (
-        &["kerberos"],
-        "Check the `keytab` with `klist -k`, the realm in krb5.conf, that the address has the host name of the \
-         server's HTTP principal, and this host's clock.",
+        &["kerberos ticket"],
+        "Check that `KRB5_CLIENT_KTNAME` names a keytab with the principal, the realm in krb5.conf, that the address \
+         has the host name of the server's HTTP principal, and this host's clock.",
     ),
-    (&["answered 401"], "The server wants credentials. On a secured YARN, give the entry a `keytab`."),
+    (
+        &["answered 401"],
+        "The server wants other credentials. For a YARN that is secured by Kerberos, set `kerberos = true`.",
+    ),
     (&["answered 403"], "The server knows the console, but refuses it. On YARN, add its user to `yarn.admin.acl`."),
     (
         &["answered 404", "did not answer as", "sent something else"],

@@ -6,6 +6,7 @@ mod compare;
 mod fair;
 mod files;
 mod health;
+mod kerberos;
 mod replies;
 mod rest;
 #[cfg(test)]

@@ -35,6 +35,7 @@ pub struct Rest {
     scheduler: SchedulerKind,
     user: Option<String>,
     password: Option<Password>,
+    kerberos: bool,
     last_active: AtomicUsize,
     /// Listing the queues is costly, so the ResourceManager then rests for as long as that took.
     rests_until: Mutex<Instant>,
@@ -66,12 +67,14 @@ impl Rest {
         let password =
             entry.password_file.clone().map(Password::File).or(entry.password_env.clone().map(Password::Variable));
         ensure!(password.is_none() || entry.user.is_some(), "a password needs a `user`");
+        ensure!(password.is_none() || !entry.kerberos, "give it a password or `kerberos`, not both");
         Ok(Self {
             client: crate::http::client(&managers, entry.ca_file.as_deref())?,
             managers,
             scheduler: entry.scheduler,
             user: entry.user.clone(),
             password,
+            kerberos: entry.kerberos,
             last_active: AtomicUsize::new(0),
             rests_until: Mutex::new(Instant::now()),
             site: Mutex::default(),
@@ -94,6 +97,10 @@ impl Rest {
     async fn request(&self, method: Method, index: usize, path: &str) -> Result<RequestBuilder, Fault> {
         let request = self.client.request(method, format!("{}/{path}", self.name(index)));
         let request = request.header(header::ACCEPT, "application/json").header("X-XSRF-Header", "queuewright");
+        if self.kerberos {
+            let ticket = super::kerberos::authorization(self.user.clone(), &self.managers[index]).await?;
+            return Ok(request.header(header::AUTHORIZATION, ticket));
+        }
         let Some(user) = &self.user else { return Ok(request) };
         let password = match &self.password {
             None => return Ok(request.query(&[("user.name", user)])),
@@ -137,7 +144,10 @@ impl Rest {
 
     fn rejection(&self, index: usize, status: StatusCode, body: &[u8]) -> String {
         let advice = match status {
-            StatusCode::UNAUTHORIZED => " Check `user` and the password.",
+            // What comes with it may repeat the credentials.
+            StatusCode::UNAUTHORIZED => {
+                return format!("{} answered {status}. Check `user` and the password.", self.name(index));
+            }
             StatusCode::FORBIDDEN => " `user` must be in the ResourceManager's `yarn.admin.acl`.",
             status if status.is_redirection() => " It is not the active ResourceManager, or wants a login.",
             _ => "",
