@@ -6,7 +6,6 @@ mod api;
 mod app;
 mod browser;
 mod components;
-mod deferred;
 mod editor;
 mod links;
 mod pages;
@@ -17,5 +16,4 @@ mod ui;
 fn main() {
     console_error_panic_hook::set_once();
     leptos::mount::mount_to_body(app::App);
-    deferred::prefetch();
 }

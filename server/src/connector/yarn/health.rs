@@ -187,7 +187,7 @@ pub fn interpret(
         queues.iter_mut().for_each(|queue| queue.dynamic = live.model().find(&queue.path).is_none());
     }
     let mismatches = comparison.map(|comparison| comparison.mismatches).unwrap_or_default();
-    (checks, Answer { latency, environment, usage, queues, mismatches, notices })
+    (checks, Answer { latency, environment, usage, queues, mismatches, notices, started_at: info.started_at() })
 }
 
 fn keeps_up(silence: Option<Duration>, backlog: Option<u32>) -> Result<(), String> {

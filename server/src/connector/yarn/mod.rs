@@ -7,6 +7,7 @@ mod fair;
 mod files;
 mod health;
 mod kerberos;
+mod nodes;
 mod replies;
 mod rest;
 #[cfg(test)]

@@ -31,6 +31,10 @@ impl Info {
         })
     }
 
+    pub fn started_at(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::from_millisecond(self.started_on.parse().ok()?).ok()
+    }
+
     pub fn is_active(&self) -> bool {
         self.ha_state == "ACTIVE"
     }

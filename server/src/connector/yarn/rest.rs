@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use queuewright_schema::SchedulerKind;
+use queuewright_schema::{SchedulerKind, constraints::NodeFacts};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url, header};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -222,6 +222,12 @@ impl Rest {
         let active = self.active(timeout).await?;
         let reply = self.fetch(active.index, &format!("apps?{query}"), timeout).await?;
         self.parse(active.index, reply, |body| Ok(json_of(body)?["apps"]["app"].take())).await
+    }
+
+    pub async fn nodes(&self, timeout: Duration) -> Result<Vec<NodeFacts>, Fault> {
+        let active = self.active(timeout).await?;
+        let reply = self.fetch(active.index, super::nodes::ENDPOINT, timeout).await?;
+        self.parse(active.index, reply, super::nodes::parse).await
     }
 
     pub async fn queues(&self, active: &Active, timeout: Duration) -> Result<Running, Fault> {

@@ -10,10 +10,10 @@ mod store;
 use std::{sync::atomic::AtomicBool, time::Duration};
 
 use async_trait::async_trait;
-use queuewright_schema::wire::SeenApplication;
 use queuewright_schema::{
     Document, Rollout, SchedulerKind,
-    wire::{HealthSettings, Target},
+    constraints::NodeFacts,
+    wire::{HealthSettings, SeenApplication, Target},
 };
 use serde_json::Value;
 
@@ -65,6 +65,10 @@ impl Connector for Capacity {
 
     async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
         self.yarn.applications(sample).await
+    }
+
+    async fn nodes(&self, timeout: Duration) -> Result<Vec<NodeFacts>, Fault> {
+        self.yarn.rest.nodes(timeout).await
     }
 
     fn plan(&self, base: &Document, wanted: &Document) -> Vec<PlannedStep> {

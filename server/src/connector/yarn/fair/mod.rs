@@ -5,10 +5,11 @@ pub(super) mod facts;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use queuewright_schema::wire::SeenApplication;
 use queuewright_schema::{
-    Document, Edit, Rollout, SchedulerKind, diff,
-    wire::{HealthSettings, Mismatch, Target},
+    Document, Edit, Rollout, SchedulerKind,
+    constraints::NodeFacts,
+    diff,
+    wire::{HealthSettings, Mismatch, SeenApplication, Target},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -94,6 +95,10 @@ impl Connector for Fair {
 
     async fn applications(&self, sample: Sample<'_>) -> Result<Vec<SeenApplication>, Fault> {
         self.0.applications(sample).await
+    }
+
+    async fn nodes(&self, timeout: Duration) -> Result<Vec<NodeFacts>, Fault> {
+        self.0.rest.nodes(timeout).await
     }
 
     fn plan(&self, base: &Document, wanted: &Document) -> Vec<PlannedStep> {
