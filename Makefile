@@ -5,7 +5,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 PLAYWRIGHT := npx playwright test --config e2e
 SCRIPTS := .ci/run $(wildcard scripts/*.sh e2e/*.sh e2e/rig/*.sh deploy/*.sh fuzz/*.sh server/tests/server/formats/*.sh)
 
-.PHONY: fuzz run build dist test lint test-api test-real demo format tools test-tools rig
+.PHONY: fuzz run build dist test lint test-api test-real bench demo format tools test-tools rig
 
 run: build
 	$(TARGET)/release/queuewright serve
@@ -39,6 +39,10 @@ test-real: test-tools rig
 	e2e/rig/isolated.sh cargo test --offline -p queuewright-schema -p queuewright --tests -- --ignored --test-threads 1
 	cargo build --locked --features kerberos
 	e2e/rig/isolated.sh $(PLAYWRIGHT) --project real
+
+bench: build test-tools rig
+	QUEUEWRIGHT=$(abspath $(TARGET))/release/queuewright e2e/rig/isolated.sh $(PLAYWRIGHT) --project bench
+	cargo bench --locked -p queuewright-schema -p queuewright --bench impact --bench health
 
 demo: build rig
 	scripts/install.sh demo

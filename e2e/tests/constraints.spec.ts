@@ -29,7 +29,7 @@ test("a constraint is built in the form, updated through review, and fetched", a
   const before = new Date().toISOString();
 
   await page.goto(PAGE);
-  await page.getByRole("button", { name: "Edit" }).click();
+  await page.getByRole("button", { name: "Edit", exact: true }).click();
   await expression.fill("and(notin,node,broker:in,node,broker)");
   await expect(page.getByText("No node can meet")).toBeVisible();
   await expect(submit).toBeDisabled();

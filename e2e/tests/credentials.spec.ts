@@ -17,17 +17,15 @@ test("a planted credential appears in no answer, export, webhook, log or databas
       return response.end(
         JSON.stringify({ issuer: other, authorization_endpoint: other, token_endpoint: other, jwks_uri: other }),
       );
-    response
-      .writeHead(401)
-      .end(
-        JSON.stringify({
-          kind: "Status",
-          code: 401,
-          message: echo,
-          error_description: echo,
-          RemoteException: { message: echo },
-        }),
-      );
+    response.writeHead(401).end(
+      JSON.stringify({
+        kind: "Status",
+        code: 401,
+        message: echo,
+        error_description: echo,
+        RemoteException: { message: echo },
+      }),
+    );
   });
   const other: string = `http://127.0.0.1:${await listen(gossip)}`;
   const kubeconfig = {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Form;
-use crate::{Diagnostic, Document, Rule, SchedulerKind, text::LineIndex};
+use crate::{Diagnostic, Document, Rule, SchedulerKind, limits::MAX_BYTES, text::LineIndex};
 
 pub(super) const OVERLAY: Rule = Rule::error(
     "partial-overlay",
@@ -29,7 +29,7 @@ pub const RULES: &[&Rule] = &[&OVERLAY, &TEMPLATE, &NOT_FOUND, &STACK];
 pub(super) fn name(form: Form, document: &Document, problems: &[Diagnostic]) -> Option<Diagnostic> {
     let faulty: HashSet<u32> =
         problems.iter().filter(|problem| problem.blocks()).map(|problem| problem.line.unwrap_or(1)).collect();
-    if faulty.is_empty() {
+    if faulty.is_empty() || document.text().len() > MAX_BYTES {
         return None;
     }
     if let Some((at, placeholder)) = first_placeholder(document, &faulty) {

@@ -9,6 +9,7 @@ pub use incomplete::RULES;
 
 use crate::{
     Diagnostic, Document, SchedulerKind,
+    limits::MAX_BYTES,
     text::LineIndex,
     unified::{self, Unified},
 };
@@ -74,6 +75,11 @@ impl Found {
 impl Wrapped {
     /// `wanted` chooses among the files of several schedulers in one ConfigMap. Any other text is a bare file.
     pub fn open(text: &str, wanted: Option<SchedulerKind>) -> Self {
+        if text.len() > MAX_BYTES {
+            // Not searched for a wrapper: the reader refuses it by its size alone.
+            let found = Found::new(Form::Bare, wanted.or_else(|| SchedulerKind::detect(text)), text.to_owned());
+            return Self { outer: text.to_owned(), found, unified: None };
+        }
         if unified::recognises(text) {
             let unified = Unified::read(text);
             let found =

@@ -87,9 +87,9 @@ impl Serve {
 }
 
 fn start_log(format: LogFormat) {
-    // The Kubernetes client logs each failure that we report anyway.
-    let filter =
-        EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,queuewright=info,kube_client=off"));
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,queuewright=info"));
+    // The Kubernetes client logs whole replies, which may repeat a credential. We report its failures anyway.
+    let filter = filter.add_directive("kube_client=off".parse().expect("the directive is valid"));
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
     match format {
         LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
