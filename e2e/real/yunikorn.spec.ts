@@ -57,6 +57,15 @@ test("a queue is edited, approved, seen live and watched", async ({ visit }) => 
   await expect(review.getByRole("row", { name: /More room for ETL/ })).toContainText(
     /Live.*editor.*approver.*Verified/s,
   );
+
+  await test.step("health shows the outage", async () => {
+    await review.getByRole("link", { name: "Health" }).click();
+    const reachable = review.getByRole("group", { name: "Reachable", exact: true });
+    await expect(reachable).toContainText("Healthy");
+    rig.run("stop-scheduler");
+    await expect(reachable).toContainText("Failing");
+    await expect(review.getByRole("region", { name: "Incidents" })).toContainText(/Reachable.*Ongoing/s);
+  });
 });
 
 test("the tree shows dynamic and draining queues", async ({ app, visit }) => {

@@ -177,6 +177,9 @@ async fn a_busy_capacity_queue_is_stopped_drained_and_only_then_removed() {
     let console = rig.console("").await;
     assert_live(&rig.push(&console, json!([set("root.finance.risk", "state", "RUNNING")])).await, "full");
     rig.run("job var root.finance.risk");
+    // Work that the console first sees after the approval is a new harm, which would hold the change for a person.
+    eventually("the job has containers", async || rig.queue("risk")["numContainers"] != 0).await;
+    console.poll().await;
 
     // Taken back while it waits, after another change has gone live around it.
     let waiting = rig.push(&console, remove_risk()).await;
