@@ -44,16 +44,26 @@ fn compile(workspace: &Path, out: &Path, release: bool) -> Result<PathBuf> {
     // Beside the profile folders, so that it outlives a change of OUT_DIR and does not wait for the outer build's lock.
     let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("frontend");
     let (profile, folder) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
-    let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(workspace).env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
-    cargo.args(["build", "--locked", "-p", "queuewright-frontend", "--target", "wasm32-unknown-unknown"]);
-    for native_only in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_TARGET"] {
-        cargo.env_remove(native_only);
+    let cargo = |command: &[&str]| -> Result<bool> {
+        let mut cargo = Command::new(env::var("CARGO")?);
+        cargo.current_dir(workspace).env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
+        cargo.args(command).args(["--locked", "-p", "queuewright-frontend"]);
+        for native_only in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_TARGET"] {
+            cargo.env_remove(native_only);
+        }
+        Ok(cargo.args(["--target", "wasm32-unknown-unknown", "--profile", profile]).status()?.success())
+    };
+    // Cargo takes sources in its own git cache for unchanged, so `cargo install --git` with a target folder that has
+    // been used before would embed the front end of another version.
+    let (built_from, source) = (target.join(format!("{profile}.source")), workspace.to_string_lossy());
+    if fs::read_to_string(&built_from).ok().as_deref() != Some(&source) {
+        ensure!(cargo(&["clean", "-p", "queuewright-schema"])?, "the front end's old build could not be removed");
     }
     ensure!(
-        cargo.args(["--profile", profile]).status()?.success(),
+        cargo(&["build"])?,
         "the front end did not build; if its target is missing, run `rustup target add wasm32-unknown-unknown`"
     );
+    fs::write(built_from, &*source)?;
     Ok(target.join("wasm32-unknown-unknown").join(folder).join("queuewright-frontend.wasm"))
 }
 
