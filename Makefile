@@ -41,8 +41,10 @@ test-real: test-tools rig
 	e2e/rig/isolated.sh $(PLAYWRIGHT) --project real
 
 bench: build test-tools rig
+	@scripts/install.sh bench
 	QUEUEWRIGHT=$(abspath $(TARGET))/release/queuewright e2e/rig/isolated.sh $(PLAYWRIGHT) --project bench
-	cargo bench --locked -p queuewright-schema -p queuewright --bench impact --bench health
+	npx tsx e2e/bench/write-trees.ts $(TARGET)/trees
+	BENCH_TREES=$(abspath $(TARGET))/trees cargo bench --locked -p queuewright-schema -p queuewright --bench operations --bench health
 
 demo: build rig
 	scripts/install.sh demo

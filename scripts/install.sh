@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh build|test|api|rig|kerberos|demo: installs what that needs and this machine lacks.
+# install.sh build|test|api|rig|kerberos|demo|bench: installs what that needs and this machine lacks.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:$HOME/.cargo/bin:/usr/sbin:/sbin
@@ -50,6 +50,7 @@ case ${1:-} in
     system_packages krb5kdc:krb5-kdc kadmin.local:krb5-admin-server kinit:krb5-user krb5-config:libkrb5-dev
     [[ $(ldconfig -p) == *libclang-[0-9]* ]] || system_packages libclang:libclang-dev
     ;;
+  bench) system_packages /usr/bin/time:time ;;
   demo) system_packages socat:socat ;;
-  *) echo "usage: install.sh build|test|api|rig|kerberos|demo" >&2 && exit 2 ;;
+  *) echo "usage: install.sh build|test|api|rig|kerberos|demo|bench" >&2 && exit 2 ;;
 esac

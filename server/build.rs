@@ -11,7 +11,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 const SKIP: &str = "QUEUEWRIGHT_SKIP_FRONTEND";
@@ -32,7 +32,9 @@ fn main() -> Result<()> {
         for input in ["frontend", "schema/src", "schema/json", "schema/samples", "Cargo.toml", "Cargo.lock"] {
             println!("cargo::rerun-if-changed={}", workspace.join(input).display());
         }
-        assets.extend(bind(&compile(&workspace, &out, release)?, release)?);
+        let deferred = out.join("deferred");
+        assets.extend(bind(&split(&compile(&workspace, &out, release)?, &deferred)?, release)?);
+        assets.extend(read_folder(&deferred)?);
         assets.extend(read_folder(&workspace.join("frontend/assets"))?);
         let styles = read_folder(&workspace.join("frontend/styles"))?;
         assets.push(("app.css".to_owned(), styles.into_iter().flat_map(|(_, css)| css).collect()));
@@ -67,9 +69,22 @@ fn compile(workspace: &Path, out: &Path, release: bool) -> Result<PathBuf> {
     Ok(target.join("wasm32-unknown-unknown").join(folder).join("queuewright-frontend.wasm"))
 }
 
+/// Moves the deferred code and its loader into `folder`. Returns the path of what is left.
+fn split(wasm: &Path, folder: &Path) -> Result<PathBuf> {
+    let (input, main) = (fs::read(wasm)?, folder.with_file_name("main.wasm"));
+    _ = fs::remove_dir_all(folder);
+    let mut options = wasm_split_cli_support::Options::new(&input);
+    (options.output_dir, options.main_out_path) = (folder, &main);
+    (options.main_module, options.link_name) = ("./app.js", "./deferred.js");
+    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("the front end cannot be split: {error:#}"))?;
+    Ok(main)
+}
+
 fn bind(wasm: &Path, release: bool) -> Result<[Asset; 2]> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(wasm).out_name("app").web(true)?.remove_name_section(release).demangle(false);
+    // The deferred code reaches into the main module through these.
+    bindgen.keep_lld_exports(true);
     let mut output = bindgen.generate_output()?;
     Ok([("app.js".to_owned(), output.js().into()), ("app.wasm".to_owned(), output.wasm_mut().emit_wasm())])
 }

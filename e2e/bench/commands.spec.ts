@@ -1,82 +1,86 @@
-// The file commands and the API on large trees, and `check` beside YuniKorn's own validation of the same file.
+// The file commands on trees of every size, and `check` beside the real schedulers on the same file.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { BINARY } from "../support/console.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { Rig, YUNIKORN } from "../support/rig.ts";
-import { percentile, printRow, sizes } from "./figures.ts";
-import { generate, SCHEDULERS } from "./trees.ts";
+import { median, percentile, printRow, time } from "./figures.ts";
+import { allTrees, generate } from "./trees.ts";
 
-async function median(runs: number, work: () => unknown) {
-  const times = [];
-  for (let run = 0; run < runs; run++) {
-    const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
-  }
-  return percentile(times, 0.5);
-}
+const CLUSTER = ["--memory-mb", "900000000", "--vcores", "900000"];
 
 function command(...words: string[]) {
-  const { status, stderr } = spawnSync(BINARY, words, { stdio: ["ignore", "ignore", "pipe"] });
-  expect(status, stderr.toString()).toBeLessThan(2);
+  const { status } = spawnSync(BINARY, words, { stdio: "ignore" });
+  expect(status, words.join(" ")).toBeLessThan(2);
 }
 
-test("file commands and the API", async ({ app }) => {
-  printRow("Scheduler", "Queues", "Shape", "MB", "check", "set", "diff", "shares", "Propose", "Approve to live");
-  for (const scheduler of SCHEDULERS) {
-    for (const size of sizes([100, 1000, 5000, 50_000])) {
-      // At 50,000 queues, a deep tree's file is beyond the limit of 32 MiB.
-      for (const shape of size === 5000 ? (["wide", "deep"] as const) : (["wide"] as const)) {
-        const { text, leaf, field } = generate(scheduler, size, shape);
-        const [cluster, runs] = [`${scheduler}-${size}-${shape}`, size > 5000 ? 1 : 5];
-        const file = join(app.folder, cluster);
-        await app.start({
-          "queuewright.toml": `[clusters.${cluster}]\nscheduler = "${scheduler}"\nfile = "${file}"\n`,
-          [cluster]: text,
-        });
-        await expect(() => app.api("editor", "GET", `/clusters/${cluster}/config`)).toPass();
-        app.user("approver");
-        const times = [];
-        for (const words of [
-          ["check", file],
-          ["set", file, leaf, field, "7"],
-          ["diff", file, file],
-          ["shares", file, "--memory-mb", "9000000", "--vcores", "9000"],
-        ]) {
-          times.push(await median(runs, () => command(...words)));
-        }
-        const proposal = { title: "One value", base: 1, edits: [{ op: "set", queue: leaf, field, value: 7 }] };
-        let id = 0;
-        times.push(
-          await median(1, async () => {
-            id = (await app.api("editor", "POST", `/clusters/${cluster}/changes`, proposal)).id;
-          }),
-          await median(1, async () => {
-            await app.api("approver", "POST", `/changes/${id}/approve`, { version: 1 });
-            const live = async () => (await app.api("editor", "GET", `/clusters/${cluster}`)).live.revision;
-            await expect.poll(live, { intervals: [5], timeout: 60_000 }).toBe(2);
-          }),
-        );
-        printRow(scheduler, size, shape, text.length / 1e6, ...times);
-        await app.stop();
-      }
+function peakMegabytes(...words: string[]) {
+  const { stderr } = spawnSync("/usr/bin/time", ["--format=%M", BINARY, ...words], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  return Math.round(Number(stderr.toString().trim().split("\n").at(-1)) * 1.024e-3);
+}
+
+test("file commands", async ({ app }) => {
+  printRow("Tree", "MB", "check", "set", "diff", "shares", "place", "convert", "Memory of check (MB)");
+  for (const { scheduler, size, name, text, leaf, field } of allTrees()) {
+    const [file, edited] = [name, `${name}-edited`].map((own) => {
+      app.write(own, text);
+      return join(app.folder, own);
+    });
+    command("set", edited, leaf, field, "7", "--write");
+    const times = [];
+    for (const words of [
+      ["check", file],
+      ["set", file, leaf, field, "7"],
+      ["diff", file, edited],
+      ["shares", file, ...CLUSTER],
+      ["place", file, "--user", "bot-7", "--queue", leaf],
+      ["convert", file, "--to", scheduler === "yunikorn" ? "unified" : "yunikorn", ...CLUSTER],
+    ]) {
+      times.push(await median(size > 5000 ? 3 : 7, () => command(...words)));
     }
+    printRow(name, text.length / 1e6, ...times, peakMegabytes("check", file));
   }
 });
 
-test("check beside validate-conf", async () => {
+test("check beside YuniKorn", async () => {
   const rig = new Rig("yunikorn");
   rig.run("up");
-  printRow("Queues", "Shape", "validate-conf", "queuewright check");
-  for (const shape of ["wide", "deep"] as const) {
+  printRow("5,000 queues", "validate-conf", "queuewright check", "Ratio");
+  for (const shape of ["wide", "bushy", "deep"] as const) {
     const { text } = generate("yunikorn", 5000, shape);
-    const file = rig.write("queues.yaml", text);
+    const [file, body] = [rig.write("queues.yaml", text), Buffer.from(text)];
     const validate = async () => {
-      const answer = await fetch(`${YUNIKORN}/ws/v1/validate-conf`, { method: "POST", body: text });
+      const answer = await fetch(`${YUNIKORN}/ws/v1/validate-conf`, { method: "POST", body });
       expect(await answer.json()).toMatchObject({ allowed: true });
     };
-    printRow(5000, shape, await median(11, validate), await median(11, () => command("check", file)));
+    const [theirs, ours]: number[][] = [[], []];
+    // In turns, so that a busy machine slows both.
+    for (let run = 0; run < 21; run++) {
+      theirs.push(await time(validate));
+      await new Promise((resume) => setTimeout(resume, 200));
+      ours.push(await time(() => command("check", file)));
+    }
+    const [peer, own] = [theirs, ours].map((times) => percentile(times, 0.5));
+    printRow(shape, peer, own, peer / own);
   }
   rig.remove();
+});
+
+test("check beside a ResourceManager", async () => {
+  printRow("5,000 queues", "refreshQueues", "queuewright check", "Ratio");
+  for (const shape of ["wide", "deep"] as const) {
+    const rig = new Rig("yarn");
+    // A queue that is kept stays a leaf or a parent, so only the root is there at first.
+    const first = generate("capacity", 2, shape).text.replaceAll("team-1", "first");
+    const stopped = "<property><name>yarn.scheduler.capacity.root.first.state</name><value>STOPPED</value></property>";
+    rig.run("up", "capacity", rig.write("first.xml", first.replace("</conf", `${stopped}</conf`)), "--store", "file");
+    // The command's own start is not the ResourceManager's time.
+    const idle = await median(3, () => rig.run("refresh"));
+    const file = rig.write("rm1/capacity-scheduler.xml", generate("capacity", 5000, shape).text);
+    const [peer, own] = [(await time(() => rig.run("refresh"))) - idle, await median(11, () => command("check", file))];
+    printRow(shape, peer, own, peer / own);
+    rig.remove();
+  }
 });

@@ -4,6 +4,19 @@ export function percentile(samples: number[], fraction: number) {
   return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * fraction) - 1];
 }
 
+/** In milliseconds. */
+export async function time(work: () => unknown) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+export async function median(runs: number, work: () => unknown) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push(await time(work));
+  return percentile(times, 0.5);
+}
+
 /** One row of a Markdown table. */
 export function printRow(...cells: (string | number)[]) {
   const shown = cells.map((cell) =>

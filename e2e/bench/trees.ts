@@ -1,5 +1,7 @@
 // Valid configurations of any size, for each scheduler, with about as many settings per queue as real ones have.
 
+import { sizes } from "./figures.ts";
+
 export type Scheduler = "yunikorn" | "capacity" | "fair";
 export const SCHEDULERS: Scheduler[] = ["yunikorn", "capacity", "fair"];
 
@@ -85,11 +87,12 @@ function fair(queue: Queue): string[] {
   ];
 }
 
-/** The text, the path of its last leaf, and a field of that leaf. */
+/** The text, the paths of its leaves and of the last of them, and a field that a leaf can have. */
 export function generate(scheduler: Scheduler, size: number, shape: Shape) {
   const queues = grow(size, shape);
   const [root, leaf] = [queues[0], queues[size - 1].path];
-  const file = (lines: string[], field: string) => ({ text: `${lines.join("\n")}\n`, leaf, field });
+  const leaves = queues.filter((queue) => !queue.children.length).map((queue) => queue.path);
+  const file = (lines: string[], field: string) => ({ text: `${lines.join("\n")}\n`, leaves, leaf, field });
   switch (scheduler) {
     case "yunikorn":
       return file(
@@ -100,5 +103,18 @@ export function generate(scheduler: Scheduler, size: number, shape: Shape) {
       return file(["<configuration>", ...capacity(root), "</configuration>"], "maximum-applications");
     case "fair":
       return file(["<allocations>", ...indented(fair(root), "  "), "</allocations>"], "maxRunningApps");
+  }
+}
+
+/** Each scheduler at each size, wide and deep, but for files beyond the limit of 32 MiB. */
+export function* allTrees() {
+  for (const scheduler of SCHEDULERS) {
+    for (const size of sizes([100, 1000, 5000, 50_000])) {
+      for (const shape of ["wide", "deep"] as const) {
+        const tree = generate(scheduler, size, shape);
+        if (tree.text.length < 32 << 20)
+          yield { scheduler, size, shape, name: `${scheduler}-${size}-${shape}`, ...tree };
+      }
+    }
   }
 }

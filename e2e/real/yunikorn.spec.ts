@@ -74,6 +74,7 @@ test("the tree shows dynamic and draining queues", async ({ app, visit }) => {
   const edits = [
     { op: "remove", queue: "root.ml.training" },
     { op: "set", queue: "", field: "placementrules.0.create", value: true },
+    { op: "set", queue: "root.ml", field: "childtemplate.resources.max.memory", value: "12Gi" },
   ];
   const review = await visit(
     "approver",
@@ -88,4 +89,5 @@ test("the tree shows dynamic and draining queues", async ({ app, visit }) => {
   await expect(editor.row("root.ml.scratch")).toContainText("dynamic");
   await editor.open("root.ml.scratch");
   await expect(editor.inspector).toContainText("Made by a placement rule");
+  await expect(editor.inspector).toContainText(/Max memory.*12 GiB.*From the template of root\.ml/s);
 });

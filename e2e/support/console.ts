@@ -48,6 +48,11 @@ export class Console {
     this.server = undefined;
   }
 
+  /** The server's resident memory, in bytes. */
+  memory() {
+    return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${this.server?.pid}/status`, "utf8"))?.[1]) * 1024;
+  }
+
   async remove() {
     await this.stop();
     rmSync(this.folder, { recursive: true });

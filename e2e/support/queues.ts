@@ -48,3 +48,14 @@ export const raiseEtl = (value: string) => ({
   field: "resources.max.memory",
   value,
 });
+
+/** The files for a cluster `hadoop`, whose Capacity Scheduler has these keys. */
+export function capacityCluster(keys: string[][]) {
+  const properties = keys.map(
+    ([key, value]) => `<property><name>yarn.scheduler.capacity.${key}</name><value>${value}</value></property>\n`,
+  );
+  return {
+    "queuewright.toml": '[clusters.hadoop]\nscheduler = "capacity"\nfile = "capacity-scheduler.xml"\n',
+    "capacity-scheduler.xml": `<configuration>\n${properties.join("")}</configuration>\n`,
+  };
+}

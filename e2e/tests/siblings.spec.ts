@@ -1,5 +1,6 @@
 import { Editor } from "../support/editor.ts";
 import { expect, expectAccessible, test } from "../support/fixtures.ts";
+import { capacityCluster } from "../support/queues.ts";
 
 const shares = (editor: Editor) =>
   editor.inspector
@@ -84,13 +85,7 @@ test("auto-creation is turned on for every parent among 200 queues in one action
     keys.push([`${team}.queues`, names("job", 5).join()]);
     for (const job of names(`${team}.job`, 5)) keys.push([`${job}.capacity`, "1w"]);
   }
-  const properties = keys.map(
-    ([key, value]) => `<property><name>yarn.scheduler.capacity.${key}</name><value>${value}</value></property>\n`,
-  );
-  await app.start({
-    "queuewright.toml": '[clusters.hadoop]\nscheduler = "capacity"\nfile = "capacity-scheduler.xml"\n',
-    "capacity-scheduler.xml": `<configuration>\n${properties.join("")}</configuration>\n`,
-  });
+  await app.start(capacityCluster(keys));
   const editor = new Editor(await visit("editor", "/clusters/hadoop/queues?queue=root"));
   await editor.field("Find a sibling").fill("team77");
   await expect.poll(() => shares(editor)).toEqual(["1"]);

@@ -1,5 +1,6 @@
 import { Editor } from "../support/editor.ts";
 import { expect, expectAccessible, test } from "../support/fixtures.ts";
+import { capacityCluster, FILE_CLUSTER } from "../support/queues.ts";
 
 test("Capacity's mappings, templates and labels are forms, not text", async ({ app, visit }) => {
   await app.start();
@@ -56,4 +57,47 @@ test("a problem opens its record, and a tab without effect says so", async ({ ap
   await expect(editor.inspector).toContainText("Nothing on this tab has an effect on a leaf");
   await editor.problems.getByRole("button", { name: "root.analytics" }).click();
   await expect(editor.field("Limits 1 max memory")).toBeFocused();
+});
+
+test("Capacity's JSON rules are a form, and a label's nodes are divided apart", async ({ app, visit }) => {
+  const rules = '{"rules": [\n  {"type": "user", "matches": "*", "policy": "specified"}\n]}';
+  const keys = {
+    "mapping-rule-format": "json",
+    "mapping-rule-json": rules,
+    "root.queues": "train,serve",
+    "root.accessible-node-labels.gpu.capacity": "100",
+    "root.train.capacity": "50",
+    "root.train.accessible-node-labels.gpu.capacity": "80",
+    "root.serve.capacity": "50",
+    "root.serve.accessible-node-labels.gpu.capacity": "20",
+  };
+  await app.start(capacityCluster(Object.entries(keys)));
+  const editor = new Editor(await visit("editor", "/clusters/hadoop/queues?queue=root"));
+  await editor.field("Divided by").selectOption({ index: 1 });
+  await editor.set("Share of train", "70");
+  await expect(editor.field("Share of serve")).toHaveValue("30%");
+
+  await editor.open("Scheduler settings", "Placement");
+  await editor.inspector.getByRole("button", { name: "Add rule" }).click();
+  await editor.field("JSON rules 2 for").selectOption("group");
+  await editor.set("JSON rules 2 name", "ml");
+  await editor.field("JSON rules 2 policy").selectOption("custom");
+  await editor.set("JSON rules 2 custom queue", "root.train");
+  const text = await editor.text();
+  expect(text).toContain(
+    '"specified"},\n  {"type": "group", "matches": "ml", "policy": "custom", "customPlacement": "root.train"}\n]}',
+  );
+  expect(text).toContain("root.serve.accessible-node-labels.gpu.capacity</name><value>30<");
+  expect(text).toContain("root.serve.capacity</name><value>50<");
+});
+
+test("a locked field is a problem as soon as it is typed in", async ({ app, visit }) => {
+  const entry = `${FILE_CLUSTER["queuewright.toml"]}locked = ["root.analytics.* resources.max"]\n`;
+  await app.start({ ...FILE_CLUSTER, "queuewright.toml": entry });
+  const editor = new Editor(await visit("editor", "/clusters/staging/queues?queue=root.analytics.etl"));
+  await editor.field("Max memory").fill("70Gi");
+  await expect(editor.problems).toContainText("is locked");
+  await expect(editor.bar.getByRole("button", { name: "Review and submit" })).toBeDisabled();
+  await editor.field("Max memory").press("Escape");
+  await expect(editor.bar).toContainText("No problems");
 });

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use crate::{
     components::TopBar,
+    deferred::deferred,
     links,
     pages::*,
     query::Query,
@@ -28,23 +29,23 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/signed-in") view=SignedInPage />
                 <ParentRoute path=path!("") view=Gate>
                     <Route path=path!("") view=OverviewPage />
-                    <Route path=path!("add-cluster") view=AddClusterPage />
-                    <Route path=path!("account") view=AccountPage />
-                    <Route path=path!("users") view=UsersPage />
-                    <Route path=path!("audit") view=AuditPage />
-                    <Route path=path!("webhooks") view=WebhooksPage />
+                    <Route path=path!("add-cluster") view=|| deferred!(|| AddClusterPage()) />
+                    <Route path=path!("account") view=|| deferred!(|| AccountPage()) />
+                    <Route path=path!("users") view=|| deferred!(|| UsersPage()) />
+                    <Route path=path!("audit") view=|| deferred!(|| AuditPage()) />
+                    <Route path=path!("webhooks") view=|| deferred!(|| WebhooksPage()) />
                     <ParentRoute path=path!("clusters/:cluster") view=Outlet>
                         <Route path=path!("") view=|| view! { <Redirect path="queues" /> } />
                         <Route path=path!("queues") view=|| per_cluster(QueuesPage) />
-                        <Route path=path!("placement") view=|| per_cluster(PlacementPage) />
-                        <Route path=path!("placement/constraints") view=|| per_cluster(ConstraintsPage) />
-                        <Route path=path!("changes") view=|| per_cluster(ChangesPage) />
-                        <Route path=path!("changes/:id") view=|| per_cluster(ChangePage) />
-                        <Route path=path!("history") view=|| per_cluster(HistoryPage) />
-                        <Route path=path!("history/:id") view=|| per_cluster(RevisionPage) />
-                        <Route path=path!("health") view=|| per_cluster(HealthPage) />
-                        <Route path=path!("drift") view=|| per_cluster(DriftPage) />
-                        <Route path=path!("settings") view=|| per_cluster(SettingsPage) />
+                        <Route path=path!("placement") view=|| per_cluster(|| deferred!(|| PlacementPage())) />
+                        <Route path=path!("placement/constraints") view=|| per_cluster(|| deferred!(|| ConstraintsPage())) />
+                        <Route path=path!("changes") view=|| per_cluster(|| deferred!(|| ChangesPage())) />
+                        <Route path=path!("changes/:id") view=|| per_cluster(|| deferred!(|| ChangePage())) />
+                        <Route path=path!("history") view=|| per_cluster(|| deferred!(|| HistoryPage())) />
+                        <Route path=path!("history/:id") view=|| per_cluster(|| deferred!(|| RevisionPage())) />
+                        <Route path=path!("health") view=|| per_cluster(|| deferred!(|| HealthPage())) />
+                        <Route path=path!("drift") view=|| per_cluster(|| deferred!(|| DriftPage())) />
+                        <Route path=path!("settings") view=|| per_cluster(|| deferred!(|| SettingsPage())) />
                     </ParentRoute>
                     <Route path=path!("*rest") view=|| not_found("There is no page at this address.") />
                 </ParentRoute>

@@ -6,6 +6,7 @@ mod api;
 mod app;
 mod browser;
 mod components;
+mod deferred;
 mod editor;
 mod links;
 mod pages;

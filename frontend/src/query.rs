@@ -14,6 +14,8 @@ use crate::{
 /// How often to look again while the server is moving something along, and otherwise.
 pub const IN_MOTION: Duration = Duration::from_millis(500);
 pub const AT_REST: Duration = Duration::from_secs(10);
+/// How soon to ask again for what could not be fetched.
+pub const RETRY: Duration = Duration::from_secs(3);
 
 pub trait Data: DeserializeOwned + PartialEq + Send + Sync + 'static {}
 impl<T: DeserializeOwned + PartialEq + Send + Sync + 'static> Data for T {}
@@ -56,7 +58,7 @@ impl<T: Data> Query<T> {
             let is_latest = move || latest.try_get_value() == Some(request);
             spawn_local(async move {
                 let answer = api::get::<T>(&path).await;
-                let pause = answer.as_ref().map_or(Some(Duration::from_secs(3)), pause);
+                let pause = answer.as_ref().map_or(Some(RETRY), pause);
                 if is_latest() {
                     query.take(answer);
                 }

@@ -1,15 +1,20 @@
 //! Carries a draft over to a newer base, by queue and field.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Document, Draft, Edit, EditError, Model, NewQueue, Node, Scheduler, catalogue::Shape, diff, edit::preview,
+    Document, Draft, Edit, EditError, Model, NewQueue, Node, Operation, Scheduler,
+    catalogue::Shape,
+    diff,
+    edit::{edit_model, preview, resolve},
     edits_between, value, value_in_words,
 };
 
 /// A place that both sides changed, differently.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Conflict {
     pub queue: String,
@@ -52,6 +57,7 @@ impl Draft {
             theirs: theirs.model().clone(),
             edits: Vec::new(),
             open: Vec::new(),
+            known: HashSet::new(),
         };
         let edits = self.edits().map_or_else(|| edits_between(scheduler, base.model(), mine.model()), <[Edit]>::to_vec);
         for edit in &edits {
@@ -81,25 +87,30 @@ struct Merge<'a> {
     theirs: Model,
     edits: Vec<Edit>,
     open: Vec<Conflict>,
+    known: HashSet<Conflict>,
 }
 
 impl Merge<'_> {
     fn replay(&mut self, edit: &Edit) -> Result<(), EditError> {
-        let next = preview(self.scheduler, &self.mine, std::slice::from_ref(edit))?;
-        let Some(node) = self.mine.find(edit.queue()).cloned() else { return Ok(()) };
-        let edits = match (edit, edit.field(), self.theirs.find(&node.path).cloned()) {
-            (Edit::Remove { .. }, _, None) => Vec::new(),
-            (_, _, None) => self.settle(whole_queue(&node.path, "edited", "removed"), None),
-            (_, Some(field), Some(theirs)) => self.replay_field(edit, field, &node, &next, &theirs),
-            (_, None, Some(theirs)) => self.replay_structure(edit, &node, &next, &theirs),
+        let both = self.mine.find(edit.queue()).cloned().map(|node| (self.theirs.find(&node.path).cloned(), node));
+        let edits = match (both, edit.field()) {
+            (Some((Some(theirs), node)), Some(field)) => self.replay_field(edit, field, &node, &theirs)?,
+            (Some((Some(theirs), node)), None) => self.replay_structure(edit, &node, &theirs)?,
+            (Some((None, node)), _) if !matches!(edit, Edit::Remove { .. }) => {
+                self.settle(whole_queue(&node.path, "edited", "removed"), None)
+            }
+            _ => Vec::new(),
         };
-        self.theirs = preview(self.scheduler, &self.theirs, &edits)?;
-        self.mine = next;
+        edit_model(self.scheduler, &mut self.mine, std::slice::from_ref(edit))?;
+        edit_model(self.scheduler, &mut self.theirs, &edits)?;
         self.edits.extend(edits);
         Ok(())
     }
 
-    fn replay_field(&mut self, edit: &Edit, field: &str, node: &Node, next: &Model, theirs: &Node) -> Vec<Edit> {
+    fn replay_field(&mut self, edit: &Edit, field: &str, node: &Node, theirs: &Node) -> Result<Vec<Edit>, EditError> {
+        if node.same_fields(theirs) {
+            return Ok(vec![edit.clone()]);
+        }
         // Indices shift when items come and go, so a list is merged as one value.
         let top = self.scheduler.catalogue().fields_of(node.kind);
         let mut path = top.split(field);
@@ -113,25 +124,29 @@ impl Merge<'_> {
         };
         let (now, wanted) = (meaning(&self.theirs), meaning(self.goal));
         if now == meaning(&self.mine) {
-            return vec![edit.clone()];
+            return Ok(vec![edit.clone()]);
         }
         if wanted.is_some() && (wanted == now || wanted == meaning(self.origin)) {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let last = self.goal.find(&node.path).unwrap_or(&next[node.id]);
-        let words = |node: &Node| match value::get(node.fields(), &path) {
+        let Operation::Fields { fields: next, .. } = resolve(self.scheduler, &self.mine, edit)? else {
+            unreachable!("the edit names a field")
+        };
+        let last = self.goal.find(&node.path).map_or(&next, Node::fields);
+        let words = |fields: &Value| match value::get(fields, &path) {
             Some(value) => value_in_words(self.scheduler, node, &path, value),
             None => "not set".to_owned(),
         };
         let conflict =
-            Conflict { field: Some(path.join(".")), ..whole_queue(&node.path, &words(last), &words(theirs)) };
-        let value = value::get(next[node.id].fields(), &path).cloned().unwrap_or(Value::Null);
-        self.settle(conflict, Some(vec![Edit::set(node, path.join("."), value)]))
+            Conflict { field: Some(path.join(".")), ..whole_queue(&node.path, &words(last), &words(theirs.fields())) };
+        let value = value::get(&next, &path).cloned().unwrap_or(Value::Null);
+        Ok(self.settle(conflict, Some(vec![Edit::set(node, path.join("."), value)])))
     }
 
-    fn replay_structure(&mut self, edit: &Edit, node: &Node, next: &Model, theirs: &Node) -> Vec<Edit> {
+    fn replay_structure(&mut self, edit: &Edit, node: &Node, theirs: &Node) -> Result<Vec<Edit>, EditError> {
+        let next = &preview(self.scheduler, &self.mine, std::slice::from_ref(edit))?;
         let copy = |model: &Model, path: &str| model.find(path).map(|node| NewQueue::copy_of(model, node));
-        match (edit, preview(self.scheduler, &self.theirs, std::slice::from_ref(edit))) {
+        Ok(match (edit, preview(self.scheduler, &self.theirs, std::slice::from_ref(edit))) {
             (Edit::Remove { .. }, _) if copy(&self.mine, &node.path) != copy(&self.theirs, &theirs.path) => {
                 self.settle(whole_queue(&node.path, "removed", "edited"), Some(vec![edit.clone()]))
             }
@@ -144,7 +159,7 @@ impl Merge<'_> {
                 self.settle(conflict, Some(vec![Edit::Remove { queue }, edit.clone()]))
             }
             (_, Err(error)) => self.settle(whole_queue(&node.path, "moved", &error.to_string()), None),
-        }
+        })
     }
 
     fn settle(&mut self, conflict: Conflict, keeping_mine: Option<Vec<Edit>>) -> Vec<Edit> {
@@ -152,8 +167,7 @@ impl Merge<'_> {
         match ((self.choose)(&conflict), keeping_mine) {
             (Some(Side::Mine), Some(edits)) => return edits,
             (Some(Side::Theirs), _) => {}
-            _ if self.open.contains(&conflict) => {}
-            _ => self.open.push(conflict),
+            _ => self.open.extend(self.known.insert(conflict.clone()).then_some(conflict)),
         }
         Vec::new()
     }

@@ -3,11 +3,11 @@
 //! The tree is shared; the fields keep each scheduler's own names, as its JSON Schema lists them.
 
 use std::{
-    collections::HashMap,
     ops::{Index, Range},
     sync::{Arc, OnceLock},
 };
 
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use crate::{catalogue::Violation, value};

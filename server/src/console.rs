@@ -30,6 +30,9 @@ use crate::{
     webhooks::WebhookEntry,
 };
 
+/// A merge takes the old base, the change and the live revision.
+const BUNDLES_KEPT: usize = 3;
+
 pub struct Console {
     pub db: Database,
     pub throttle: Throttle,
@@ -233,14 +236,18 @@ impl Cluster {
     }
 
     pub async fn parse(&self, text: String) -> Document {
-        let kind = self.kind();
-        compute(move || Document::parse(kind, text)).await
+        // Most queues are as in any other of the cluster's documents, and need not be validated again.
+        let (kind, other) = (self.kind(), self.parsed.lock().unwrap().front().map(|(_, other)| other.queues.clone()));
+        compute(move || match other {
+            Some(other) => other.reparse(text),
+            None => Document::parse(kind, text),
+        })
+        .await
     }
 
     /// A stored bundle, by its hash.
     pub async fn bundle(&self, db: &Database, hash: &str) -> Result<Bundle> {
-        let known = self.parsed.lock().unwrap().iter().find(|(parsed, _)| parsed == hash).cloned();
-        if let Some((_, bundle)) = known {
+        if let Some(bundle) = self.known(hash) {
             return Ok(self.remember(hash, bundle));
         }
         let mut view = db.read().await?;
@@ -250,10 +257,22 @@ impl Cluster {
         Ok(self.remember(hash, Bundle { queues: self.parse(text).await, documents }))
     }
 
-    fn remember(&self, hash: &str, bundle: Bundle) -> Bundle {
+    /// A stored bundle's queue file, without the cost of parsing it.
+    pub async fn queues_text(&self, db: &mut Connection, hash: &str) -> Result<String> {
+        match self.known(hash) {
+            Some(bundle) => Ok(bundle.queues.text().to_owned()),
+            None => bundles::queues_text(db, hash).await,
+        }
+    }
+
+    fn known(&self, hash: &str) -> Option<Bundle> {
+        self.parsed.lock().unwrap().iter().find(|(parsed, _)| parsed == hash).map(|(_, bundle)| bundle.clone())
+    }
+
+    pub(crate) fn remember(&self, hash: &str, bundle: Bundle) -> Bundle {
         let mut parsed = self.parsed.lock().unwrap();
         parsed.retain(|(other, _)| other != hash);
-        parsed.truncate(1);
+        parsed.truncate(BUNDLES_KEPT - 1);
         parsed.push_front((hash.to_owned(), bundle.clone()));
         bundle
     }

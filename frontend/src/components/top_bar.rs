@@ -49,7 +49,7 @@ pub fn TopBar() -> impl IntoView {
     let switcher =
         move || view! { <Icon icon=icons::LuServer /><span>{name}</span><Icon icon=icons::LuChevronsUpDown /> };
     view! {
-        <header class="top-bar">
+        <header class="top-bar" on:pointerenter=|_| crate::deferred::prefetch()>
             <a class="brand" href=links::overview() aria-label="Queuewright"><span class="logo" /><span>"Queuewright"</span></a>
             <Show when=move || name.with(Option::is_some)>
                 <Menu label="Switch cluster" class="button cluster-switch" trigger=switcher>

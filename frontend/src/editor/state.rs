@@ -5,6 +5,8 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use leptos::prelude::*;
 use queuewright_schema::{
     Checkpoint, Diagnostic, Document, Draft, Edit, EditError, Environment, Model, Rollout, Scheduler, Share,
+    diff_models,
+    locks::{self, Lock},
     mark_preexisting,
     wire::{LiveQueue, LiveQueues, RevisionId},
 };
@@ -48,7 +50,30 @@ pub struct Editor {
     pub selection: Selection,
     pub view: Parameter,
     pub task: RwSignal<Option<Task>>,
+    judge: Judge,
+}
+
+/// What a draft is judged by, besides the scheduler's rules.
+#[derive(Clone, Copy)]
+struct Judge {
+    environment: Memo<Arc<Environment>>,
+    locks: Memo<Vec<Lock>>,
     base_problems: Memo<Arc<Vec<Diagnostic>>>,
+}
+
+impl Judge {
+    fn check(self, draft: &Draft, model: &Model) -> Vec<Diagnostic> {
+        let (document, base) = (draft.document(), draft.base().model());
+        let mut found = document.check_model(model, Some((base, Rollout::Planned)), &self.environment.get());
+        if !found.is_empty() {
+            mark_preexisting(&mut found, &self.base_problems.get());
+        }
+        let locks = self.locks.read();
+        if !locks.is_empty() && document.unreadable().is_none() {
+            found.splice(..0, locks::check(document.kind(), &locks, &diff_models(document.scheduler(), base, model)));
+        }
+        found
+    }
 }
 
 pub fn editor() -> Editor {
@@ -68,6 +93,7 @@ impl Editor {
         });
         let base_problems =
             Memo::new(move |_| Arc::new(base.with(|base| base.check_model(base.model(), None, &environment.get()))));
+        let judge = Judge { environment, locks: Memo::new(move |_| cluster.get().locks.clone()), base_problems };
         // The first validation of a large file waits until its tree is on the screen.
         let painted = RwSignal::new(false);
         request_animation_frame(move || set_timeout(move || _ = painted.try_set(true), Duration::ZERO));
@@ -78,7 +104,7 @@ impl Editor {
             let (draft, typing) = (draft.read(), typing.read());
             let preview = (!typing.is_empty()).then(|| draft.document().preview(&typing).ok()).flatten();
             let model = preview.as_ref().unwrap_or(draft.document().model());
-            let mut found = check(&draft, model, &environment.get(), &base_problems.get());
+            let mut found = judge.check(&draft, model);
             // Only problems without a queue need a line to be found by.
             found.iter_mut().filter(|problem| problem.queue.is_none()).take(20).for_each(|problem| {
                 draft.document().place(std::slice::from_mut(problem));
@@ -106,7 +132,7 @@ impl Editor {
             selection: Selection::new(document, live),
             view: Parameter::new("view"),
             task: RwSignal::new(None),
-            base_problems,
+            judge,
         }
     }
 
@@ -114,7 +140,7 @@ impl Editor {
     pub fn problems_with(self, edits: &[Edit]) -> Result<Vec<Diagnostic>, EditError> {
         let draft = self.draft.read();
         let model = draft.document().preview(edits)?;
-        let mut found = check(&draft, &model, &self.environment.get(), &self.base_problems.get());
+        let mut found = self.judge.check(&draft, &model);
         mark_preexisting(&mut found, &self.problems.get().all);
         found.retain(|problem| !problem.preexisting);
         Ok(found)
@@ -178,12 +204,6 @@ impl Editor {
         self.base_revision.set(base);
         self.draft.set(draft);
     }
-}
-
-fn check(draft: &Draft, model: &Model, environment: &Environment, of_base: &[Diagnostic]) -> Vec<Diagnostic> {
-    let mut found = draft.document().check_model(model, Some((draft.base().model(), Rollout::Planned)), environment);
-    mark_preexisting(&mut found, of_base);
-    found
 }
 
 fn by_path(queues: &[LiveQueue], model: &Model) -> Live {

@@ -1,7 +1,6 @@
 //! Builds the queue tree from `capacity-scheduler.xml`, by following the `queues` lists from the root.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use serde_json::Map;
 
 use super::{

@@ -11,11 +11,21 @@ use crate::{
 
 pub(crate) fn preview(scheduler: &dyn Scheduler, model: &Model, edits: &[Edit]) -> Result<Model, EditError> {
     let mut model = model.clone();
-    for_each_operation(scheduler, &mut model, edits, |model, operation| {
+    edit_model(scheduler, &mut model, edits)?;
+    Ok(model)
+}
+
+/// After an error, some of the edits may have been made.
+pub(crate) fn edit_model(scheduler: &dyn Scheduler, model: &mut Model, edits: &[Edit]) -> Result<(), EditError> {
+    for_each_operation(scheduler, model, edits, |model, operation| {
         operation.apply_to(model);
         Ok(())
-    })?;
-    Ok(model)
+    })
+}
+
+/// The edit by itself, without its preparations and consequences.
+pub(crate) fn resolve(scheduler: &dyn Scheduler, model: &Model, edit: &Edit) -> Result<Operation, EditError> {
+    Intent { model, catalogue: scheduler.catalogue() }.resolve(edit)
 }
 
 /// Resolves each edit, between its preparations and its consequences, against the model as `carry_out` has left it.
@@ -25,11 +35,10 @@ pub(crate) fn for_each_operation(
     edits: &[Edit],
     mut carry_out: impl FnMut(&mut Model, Operation) -> Result<(), EditError>,
 ) -> Result<(), EditError> {
-    let catalogue = scheduler.catalogue();
     for edit in edits {
         let (preparations, consequences) = (scheduler.preparations(model, edit), scheduler.consequences(model, edit));
         for edit in preparations.iter().chain([edit]).chain(&consequences) {
-            let operation = Intent { model, catalogue }.resolve(edit)?;
+            let operation = resolve(scheduler, model, edit)?;
             carry_out(model, operation)?;
         }
     }

@@ -2,7 +2,7 @@
 
 mod intent;
 
-pub(crate) use intent::{for_each_operation, preview, slot};
+pub(crate) use intent::{edit_model, for_each_operation, preview, resolve, slot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -1,7 +1,8 @@
 //! Hadoop's property files, read as `org.apache.hadoop.conf.Configuration` reads them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashMapExt};
 use roxmltree::Node;
 
 use super::java;

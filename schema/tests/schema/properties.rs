@@ -6,7 +6,7 @@ use std::{fs, path::Path};
 
 use fastrand::Rng;
 use queuewright_schema::{
-    Document, Edit, SchedulerKind, diff, edits_between,
+    Document, Edit, NewQueue, SchedulerKind, diff, edits_between,
     text::{LineChange, line_diff},
 };
 
@@ -52,6 +52,27 @@ fn for_each_edit(documents: &[Document], run: usize, mut check: impl FnMut(&Docu
                 assert!(*edited.model() == previewed, "{edit:?}\n{}", document.text());
                 check(&document, &edit[0], &edited);
                 document = edited;
+            }
+        }
+    }
+}
+
+#[test]
+fn queues_that_come_or_go_together_leave_the_text_that_they_would_one_by_one() {
+    for mut rng in seeds() {
+        for start in documents() {
+            let parents: Vec<_> = start.model().queues().collect();
+            let add = |number| {
+                let queue = NewQueue { name: format!("team-{number}"), ..NewQueue::default() };
+                Edit::add(parents[rng.usize(..parents.len().min(3))], queue)
+            };
+            let additions: Vec<_> = (5..15).map(add).collect();
+            let grown = start.apply(&additions).unwrap();
+            let leaves = grown.model().queues().filter(|queue| queue.children.is_empty() && rng.u8(..3) > 0);
+            let removals: Vec<_> = leaves.map(|leaf| Edit::Remove { queue: leaf.path.to_string() }).collect();
+            for (before, edits) in [(&start, additions), (&grown, removals)] {
+                let one_by_one = edits.chunks(1).fold(before.clone(), |document, edit| document.apply(edit).unwrap());
+                assert_eq!(before.apply(&edits).unwrap().text(), one_by_one.text(), "{edits:?}");
             }
         }
     }

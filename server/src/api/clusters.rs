@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use axum::{extract::State, http::StatusCode};
 use queuewright_schema::{SchedulerKind, wire::*};
 use serde_json::Value;
@@ -28,10 +29,7 @@ pub async fn get_schema(Path(file): Path<String>) -> Result<Json<Value>> {
 #[utoipa::path(get, path = "/clusters", tag = "clusters", responses((status = OK, body = ClusterList)))]
 pub async fn list_clusters(State(console): App, actor: Actor) -> Result<Json<ClusterList>> {
     let mut view = console.db.read().await?;
-    let mut items = Vec::new();
-    for cluster in console.clusters() {
-        items.push(views::cluster(&mut view, &cluster, &actor).await?);
-    }
+    let items = views::clusters(&mut view, &console.clusters(), &actor).await?;
     let notice = console.config_problem().map(|problem| Notice {
         level: NoticeLevel::Error,
         message: format!("The last edit of queuewright.toml is not in force: {problem}."),
@@ -44,7 +42,8 @@ pub async fn list_clusters(State(console): App, actor: Actor) -> Result<Json<Clu
 /// Show a cluster
 #[utoipa::path(get, path = "/clusters/{name}", tag = "clusters", responses((status = OK, body = Cluster)))]
 pub async fn get_cluster(State(console): App, OnCluster(cluster, actor): OnCluster) -> Result<Json<Cluster>> {
-    views::cluster(&mut *console.db.read().await?, &cluster, &actor).await.map(Json)
+    let only = views::clusters(&mut *console.db.read().await?, &[cluster], &actor).await?.pop();
+    Ok(Json(only.context("the cluster is missing from the database")?))
 }
 
 /// The live revision's text
@@ -52,7 +51,7 @@ pub async fn get_cluster(State(console): App, OnCluster(cluster, actor): OnClust
 pub async fn get_config(State(console): App, OnCluster(cluster, _): OnCluster) -> Result<Json<Config>> {
     let mut view = console.db.read().await?;
     let live = live_revision(&mut view, &cluster).await?;
-    Ok(Json(Config { revision: live.number, text: bundles::queues_text(&mut view, &live.bundle).await? }))
+    Ok(Json(Config { revision: live.number, text: cluster.queues_text(&mut view, &live.bundle).await? }))
 }
 
 /// The running scheduler's queues, as of the last poll
@@ -100,7 +99,7 @@ pub async fn get_revision(
     let found = revisions::get(db, cluster.id, number).await?.zip(revisions::bundle(db, cluster.id, number).await?);
     let (revision, bundle) =
         found.ok_or_else(|| Error::not_found(format!("{} has no revision {number}.", cluster.name)))?;
-    let (text, documents) = (bundles::queues_text(db, &bundle).await?, bundles::documents(db, &bundle).await?);
+    let (text, documents) = (cluster.queues_text(db, &bundle).await?, bundles::documents(db, &bundle).await?);
     Ok(Json(RevisionText { revision, text, documents }))
 }
 

@@ -15,7 +15,12 @@ use crate::{
     console::Cluster,
     error::Result,
     health,
-    store::{Connection, changes, health::latency, revisions, webhooks},
+    store::{
+        Connection, changes,
+        health::latency,
+        overview::{self, Overview},
+        revisions, webhooks,
+    },
     word,
     workflow::views,
 };
@@ -78,9 +83,11 @@ pub async fn metrics(State(console): App, headers: HeaderMap, actor: Result<Acto
     for name in console.webhooks().keys() {
         gauges.add(DELIVERIES, &[], webhooks::count_pending(db, name).await?);
     }
-    for cluster in console.clusters() {
-        let (settings, sync) = (cluster.health_settings(db).await?, views::sync(db, &cluster).await?.state);
-        let worst = health::summary(db, &cluster, &settings).await?.status;
+    let clusters = console.clusters();
+    let overviews = overview::of(db, &clusters.iter().map(|cluster| cluster.id).collect::<Vec<_>>()).await?;
+    for (cluster, Overview { polling, checks, .. }) in clusters.into_iter().zip(overviews) {
+        let sync = views::sync(db, &cluster).await?.state;
+        let worst = health::summarise(checks, &polling.or(cluster.connector.default_polling())).status;
         for status in STATUSES {
             gauges.add(BY_HEALTH, &[("status", &word(&status))], status == worst);
         }

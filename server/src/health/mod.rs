@@ -18,6 +18,7 @@ use crate::{
             checks::{self, KnownCheck},
             events, latency,
         },
+        overview::CheckDigest,
     },
 };
 
@@ -47,17 +48,12 @@ pub async fn current_checks(
     Ok(checks::list(db, cluster.id).await?.into_iter().map(|check| as_of_now(check, settings)).collect())
 }
 
-pub async fn summary(db: &mut Connection, cluster: &Cluster, settings: &HealthSettings) -> Result<HealthSummary> {
-    let checks = current_checks(db, cluster, settings).await?;
-    Ok(HealthSummary {
-        status: checks.iter().map(|check| check.status).max().unwrap_or(HealthStatus::Unknown),
-        checked_at: checks.iter().map(|check| check.checked_at).max(),
-        failing: checks
-            .into_iter()
-            .filter(|check| check.status == HealthStatus::Failing)
-            .map(|check| check.name)
-            .collect(),
-    })
+pub fn summarise(checks: CheckDigest, settings: &HealthSettings) -> HealthSummary {
+    let CheckDigest { checked_at, statuses, failing } = checks;
+    match statuses.into_iter().max().filter(|_| checked_at.is_some_and(|at| is_recent(at, settings))) {
+        Some(status) => HealthSummary { status, checked_at, failing },
+        None => HealthSummary { status: HealthStatus::Unknown, checked_at, failing: Vec::new() },
+    }
 }
 
 /// `from` must be before `to`.

@@ -20,7 +20,6 @@ pub struct Registration {
 }
 
 record!(Registration { id, scheduler });
-record!(HealthSettings { interval_seconds, timeout_seconds, retention_days });
 
 /// A cluster keeps its scheduler once it has a revision, since its history is in that scheduler's language.
 pub async fn register(db: &mut Connection, name: &str, scheduler: SchedulerKind) -> Result<Registration> {
@@ -38,15 +37,27 @@ pub async fn id_of(db: &mut Connection, name: &str) -> Result<Option<ClusterId>>
     sql!("SELECT id FROM clusters WHERE name = ?", name).optional(db).await
 }
 
+/// What an admin has set of a cluster's polling.
+pub struct Polling {
+    poll_interval_seconds: Option<u32>,
+    poll_timeout_seconds: Option<u32>,
+    health_retention_days: Option<u32>,
+}
+
+record!(Polling { poll_interval_seconds, poll_timeout_seconds, health_retention_days });
+
+impl Polling {
+    pub fn or(self, defaults: HealthSettings) -> HealthSettings {
+        HealthSettings {
+            interval_seconds: self.poll_interval_seconds.unwrap_or(defaults.interval_seconds),
+            timeout_seconds: self.poll_timeout_seconds.unwrap_or(defaults.timeout_seconds),
+            retention_days: self.health_retention_days.unwrap_or(defaults.retention_days),
+        }
+    }
+}
+
 pub async fn health_settings(db: &mut Connection, id: ClusterId, defaults: HealthSettings) -> Result<HealthSettings> {
-    sql!(
-        "SELECT ifnull(poll_interval_seconds, ?) AS interval_seconds, ifnull(poll_timeout_seconds, ?) AS timeout_seconds,
-                ifnull(health_retention_days, ?) AS retention_days
-         FROM clusters WHERE id = ?",
-        defaults.interval_seconds, defaults.timeout_seconds, defaults.retention_days, id,
-    )
-    .one(db)
-    .await
+    Ok(sql!("SELECT * FROM clusters WHERE id = ?", id).one::<Polling>(db).await?.or(defaults))
 }
 
 pub async fn update_health_settings(db: &mut Connection, id: ClusterId, update: &HealthSettingsUpdate) -> Result<()> {

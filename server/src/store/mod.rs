@@ -12,6 +12,7 @@ pub mod drafts;
 pub mod follow_ups;
 pub mod health;
 pub mod identities;
+pub mod overview;
 pub mod placement;
 pub mod policy;
 pub mod revisions;

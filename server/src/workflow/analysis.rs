@@ -48,13 +48,15 @@ pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environm
         return Err(Error::Refused { code: ProblemCode::InvalidConfiguration, detail, diagnostics });
     }
     let plan = cluster.plan(base, wanted).into_iter().map(|step| step.title).collect();
-    let (base, wanted, environment, running) = (base.clone(), wanted.clone(), environment.clone(), cluster.running());
-    let content = compute(move || {
+    let (to_pack, base, wanted) = (wanted.clone(), base.clone(), wanted.clone());
+    let (environment, running) = (environment.clone(), cluster.running());
+    let packed = compute(move || (Packed::of(&to_pack), to_pack));
+    let findings = compute(move || {
         let differences = wanted.differences_from(&base);
         let risky = differences.iter().any(|difference| difference.kind == DifferenceKind::Removed)
             || impact(&base, &wanted, &environment, &running.items).iter().any(|found| found.kind.is_harm());
         let reach = reach(&base.queues, &wanted.queues, &environment).with_admin_constraints(&differences);
-        let findings = Findings {
+        Findings {
             edits: None,
             differences,
             new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
@@ -62,10 +64,12 @@ pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environm
             plan,
             reach,
             risky,
-        };
-        Content { bundle: Packed::of(&wanted), findings }
+        }
     });
-    Ok(content.await)
+    let ((bundle, parsed), findings) = tokio::join!(packed, findings);
+    // Its review and its apply come next.
+    cluster.remember(&bundle.hash, parsed);
+    Ok(Content { bundle, findings })
 }
 
 /// What it takes for a scheduler that runs `running` to have the values of `earlier` again.

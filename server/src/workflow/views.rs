@@ -15,7 +15,9 @@ use crate::{
         Connection, Window, attempts, audit, bundles,
         changes::{self, ChangeRecord},
         clusters::{self, Sighting},
-        follow_ups, policy,
+        follow_ups,
+        overview::{self, Overview},
+        policy,
         revisions::{self, Live},
     },
 };
@@ -99,8 +101,8 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
         timing: timing(db, &change).await?,
         contributors: change.contributors.iter().map(|contributor| contributor.name.clone()).collect(),
         edits: findings.edits,
-        base_text: bundles::queues_text(db, &change.replaced_bundle).await?,
-        text: bundles::queues_text(db, &change.bundle).await?,
+        base_text: cluster.queues_text(db, &change.replaced_bundle).await?,
+        text: cluster.queues_text(db, &change.bundle).await?,
         settings: after.settings().alterations_from(&before.settings()),
         constraints: after.constraints().alterations_from(&before.constraints()),
         differences: findings.differences,
@@ -201,27 +203,38 @@ fn sync_status(
     }
 }
 
-pub async fn cluster(db: &mut Connection, cluster: &Cluster, actor: &Actor) -> Result<wire::Cluster> {
-    let (live, seen) = (revisions::live(db, cluster.id).await?, clusters::sighting(db, cluster.id).await?);
-    let (open, settings) = (changes::open(db, cluster.id).await?, cluster.health_settings(db).await?);
-    let sync = sync_status(live.as_ref(), seen.as_ref(), &open, &settings);
+/// In two queries, however many there are: every open page asks for all of them every few seconds.
+pub async fn clusters(db: &mut Connection, clusters: &[Arc<Cluster>], actor: &Actor) -> Result<Vec<wire::Cluster>> {
+    let ids: Vec<_> = clusters.iter().map(|cluster| cluster.id).collect();
+    let mut open = changes::list(db, &ids, Some(true), Window::ALL).await?;
+    let view = |(cluster, overview): (&Arc<Cluster>, Overview)| {
+        let open: Vec<_> = open.extract_if(.., |change| change.cluster_id == cluster.id).collect();
+        self::cluster(cluster, overview, &open, actor)
+    };
+    Ok(clusters.iter().zip(overview::of(db, &ids).await?).map(view).collect())
+}
+
+fn cluster(cluster: &Cluster, overview: Overview, open: &[ChangeRecord], actor: &Actor) -> wire::Cluster {
+    let Overview { live, seen, polling, policy, checks } = overview;
+    let settings = polling.or(cluster.connector.default_polling());
+    let sync = sync_status(live.as_ref(), seen.as_ref(), open, &settings);
     let (environment, usage, notices) =
         seen.map(|seen| (seen.environment, seen.usage, seen.notices)).unwrap_or_default();
-    Ok(wire::Cluster {
+    wire::Cluster {
         name: cluster.name.clone(),
         scheduler: cluster.kind(),
         environment: environment.unwrap_or_else(|| cluster.assumed_environment()),
         target: cluster.target.clone(),
         role: actor.role_on(&cluster.name),
-        policy: rules::in_force(&cluster.policy, &policy::get(db, cluster.id).await?),
+        policy: rules::in_force(&cluster.policy, &policy),
         locks: cluster.locks(),
         has_settings: cluster.has_settings(),
         sync,
-        health: health::summary(db, cluster, &settings).await?,
+        health: health::summarise(checks, &settings),
         live: live.map(|live| LiveRevision { revision: live.number, title: live.title, since: live.created_at }),
         usage,
         open_changes: open.len() as u32,
         waiting_for_me: open.iter().filter(|change| rules::waits_for(cluster, change, actor)).count() as u32,
         notices,
-    })
+    }
 }

@@ -22,6 +22,7 @@ use super::{
 use crate::{
     api,
     components::ProblemList,
+    deferred::deferred,
     query::Request,
     session,
     ui::{Banner, FormDialog, MenuItem, SelectField, TextField, Tone, icons},
@@ -91,7 +92,9 @@ impl Converter {
         move || {
             self.0.get().map(|stage| match stage {
                 Stage::Choosing => view! { <ChooseCluster converter=self /> }.into_any(),
-                Stage::Reporting(source) => view! { <ReportDialog converter=self source /> }.into_any(),
+                Stage::Reporting(source) => deferred!((self, source), |given: (Converter, Arc<Source>)| {
+                    view! { <ReportDialog converter=given.0 source=given.1 /> }
+                }),
             })
         }
     }

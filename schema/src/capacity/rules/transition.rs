@@ -71,8 +71,7 @@ pub(super) const RULES: &[&Rule] = &[
 
 /// The queue of another tree that has the same path.
 pub(in crate::capacity) fn counterpart<'t, 'a>(tree: &'t Tree<'a>, node: &Node) -> Option<&'t Queue<'a>> {
-    let in_place = tree.queues.get(node.id - 1).filter(|queue| queue.node.path == node.path);
-    in_place.or_else(|| tree.find(&node.path))
+    tree.model.counterpart(node).filter(|node| node.is_queue()).map(|node| tree.queue(node))
 }
 
 pub(in crate::capacity) fn check(old: &Tree, new: &Tree, rollout: Rollout) -> Vec<Diagnostic> {

@@ -20,9 +20,7 @@ const RELOAD_BREAKS: Rule = Rule::danger(
 pub(super) const RULES: &[&Rule] = &[&REMOVED, &DEFERRED, &RELOAD_BREAKS];
 
 pub(in crate::fair) fn check(base: &Model, model: &Model, rollout: Rollout) -> Vec<Diagnostic> {
-    let counterpart = |node: &Node| {
-        model.nodes().get(node.id).filter(|same| same.path == node.path).or_else(|| model.find(&node.path))
-    };
+    let counterpart = |node: &Node| model.counterpart(node);
     let mut problems = Vec::new();
     let mut removed = Vec::new();
     for was in base.queues() {

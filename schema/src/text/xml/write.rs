@@ -90,7 +90,13 @@ impl<'a> Writer<'a> {
             let comments = old.split("<!--").skip(1).filter_map(|rest| Some(rest.split_once("-->")?.0));
             comments.fold(self.escape(value), |text, comment| text + "<!--" + comment + "-->")
         };
-        self.replace(element.content(), new);
+        // From the first item that differs, so that several edits of one list leave each other alone.
+        let same = match Splice::between(old, &new).range.start {
+            shorter if shorter == old.len().min(new.len()) => shorter,
+            differs => old[..differs].rfind(',').map_or(0, |comma| comma + 1),
+        };
+        let (Splice { range, text }, start) = (Splice::between(&old[same..], &new[same..]), element.opened + same);
+        self.replace(start + range.start..start + range.end, text);
     }
 
     /// Turns `<a/>` into `<a>content</a>`.

@@ -77,8 +77,7 @@ pub fn check(base: &Model, model: &Model, version: Version) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     let mut kept = vec![false; base.nodes().len()];
     for old in base.nodes() {
-        let in_place = model.nodes().get(old.id).filter(|new| new.path == old.path);
-        let Some(new) = in_place.or_else(|| model.find(&old.path)) else {
+        let Some(new) = model.counterpart(old) else {
             found.extend(old.parent.filter(|&parent| kept[parent]).map(|_| drains(old, version)));
             continue;
         };

@@ -1,13 +1,14 @@
 //! The operator's text together with what it means.
 
+mod apply;
+
 use std::{ops::Range, sync::Arc};
 
 use crate::{
-    Diagnostic, Edit, EditError, Environment, Model, Node, Operation, Reading, Rollout, Rule, Scheduler, SchedulerKind,
-    edit::{for_each_operation, preview},
+    Diagnostic, Environment, Model, Node, Reading, Rollout, Rule, Scheduler, SchedulerKind,
     limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES, too_many_queues},
     mark_preexisting,
-    text::{LineIndex, apply_splices},
+    text::LineIndex,
 };
 
 /// Immutable, and cheap to clone.
@@ -83,7 +84,9 @@ impl Document {
 
     fn check_from(&self, base: &Self, environment: &Environment, rollout: Rollout) -> Vec<Diagnostic> {
         let mut diagnostics = self.check_model(self.model(), Some((base.model(), rollout)), environment);
-        mark_preexisting(&mut diagnostics, &base.check_model(base.model(), None, environment));
+        if !diagnostics.is_empty() {
+            mark_preexisting(&mut diagnostics, &base.check_model(base.model(), None, environment));
+        }
         self.placed(diagnostics)
     }
 
@@ -149,74 +152,6 @@ impl Document {
             });
             let (line, column) = lines.position(offset.unwrap_or(0));
             (diagnostic.offset, diagnostic.line, diagnostic.column) = (offset, Some(line), Some(column));
-        }
-    }
-
-    /// The model that the edits would give, without touching the text.
-    pub fn preview(&self, edits: &[Edit]) -> Result<Model, EditError> {
-        preview(self.scheduler(), self.editable_model()?, edits)
-    }
-
-    /// Makes the edits in turn, changing as little of the text as it can. All are made, or none.
-    pub fn apply(&self, edits: &[Edit]) -> Result<Self, EditError> {
-        let mut document = self.clone();
-        let mut intended = self.editable_model()?.clone();
-        // Edits of fields gather in `intended`, so that a run of them costs one parse.
-        for_each_operation(self.scheduler(), &mut intended, edits, |intended, operation| {
-            if matches!(operation, Operation::Fields { .. }) {
-                operation.apply_to(intended);
-                return Ok(());
-            }
-            document = document.write_fields(intended)?.write(&[operation])?;
-            *intended = document.model().clone();
-            Ok(())
-        })?;
-        document.write_fields(&intended)
-    }
-
-    fn editable_model(&self) -> Result<&Model, EditError> {
-        match self.unreadable() {
-            Some(problem) => {
-                Err(EditError::Unreadable(format!("line {}: {}", problem.line.unwrap_or(1), problem.message)))
-            }
-            None => Ok(self.model()),
-        }
-    }
-
-    fn write_fields(&self, intended: &Model) -> Result<Self, EditError> {
-        // Deepest first: where a child and its parent both insert at one place, the child's lines must come first.
-        let changed = intended.nodes().iter().rev().filter(|node| !node.same_fields(&self.model()[node.id]));
-        let operations: Vec<_> =
-            changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
-        self.write_together(&operations)
-    }
-
-    /// Nodes that share text, as through an anchor, cannot be spliced in one pass; halving sets them apart.
-    fn write_together(&self, operations: &[Operation]) -> Result<Self, EditError> {
-        match (self.write(operations), operations.split_at(operations.len() / 2)) {
-            (Err(_), (first, rest)) if !first.is_empty() => self.write_together(first)?.write_together(rest),
-            (result, _) => result,
-        }
-    }
-
-    fn write(&self, operations: &[Operation]) -> Result<Self, EditError> {
-        let Some(source) = self.reading.source.as_ref().filter(|_| !operations.is_empty()) else {
-            return Ok(self.clone());
-        };
-        let mut intended = self.model().clone();
-        let mut splices = Vec::new();
-        for operation in operations {
-            splices.extend(source.splice(&self.text, self.model(), operation).map_err(EditError::Unsafe)?);
-            operation.apply_to(&mut intended);
-        }
-        let refusal =
-            || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
-        let edited = Self::read(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?.into(), &intended);
-        let errors = |document: &Self| document.reading.problems.iter().filter(|problem| problem.blocks()).count();
-        match edited.unreadable() {
-            Some(problem) => Err(EditError::Unsafe(problem.message)),
-            None if *edited.model() == intended && errors(&edited) <= errors(self) => Ok(edited),
-            None => Err(refusal()),
         }
     }
 }

@@ -1,0 +1,117 @@
+//! Making edits in the text. Each pass costs a parse, so edits share one where they can.
+
+use std::mem::discriminant;
+
+use super::Document;
+use crate::{
+    Edit, EditError, Model, Operation,
+    edit::{for_each_operation, preview, resolve},
+    text::{Splice, apply_splices},
+};
+
+impl Document {
+    /// The model that the edits would give, without touching the text.
+    pub fn preview(&self, edits: &[Edit]) -> Result<Model, EditError> {
+        preview(self.scheduler(), self.editable_model()?, edits)
+    }
+
+    /// Makes the edits in turn, changing as little of the text as it can. All are made, or none.
+    pub fn apply(&self, edits: &[Edit]) -> Result<Self, EditError> {
+        self.editable_model()?;
+        let alike = |a: &Edit, b: &Edit| a.field().and(b.field()).is_some() || discriminant(a) == discriminant(b);
+        edits.chunk_by(alike).try_fold(self.clone(), |document, run| document.apply_run(run))
+    }
+
+    fn apply_run(&self, run: &[Edit]) -> Result<Self, EditError> {
+        let [Edit::Add { .. } | Edit::Remove { .. }, _, ..] = run else { return self.apply_in_turn(run) };
+        let (first, rest) = run.split_at(run.len() / 2);
+        self.add_or_remove_together(run).map_or_else(|| self.apply_run(first)?.apply_run(rest), Ok)
+    }
+
+    /// None if the edits get in each other's way.
+    fn add_or_remove_together(&self, edits: &[Edit]) -> Option<Self> {
+        let (source, model) = (self.reading.source.as_ref()?, self.model());
+        let intended = self.preview(edits).ok()?;
+        let mut splices = Vec::new();
+        for edit in edits {
+            let operation = resolve(self.scheduler(), model, edit).ok()?;
+            let parent = match operation {
+                Operation::Add { parent, .. } => &model[parent],
+                Operation::Remove { node } => model.parent(&model[node])?,
+                _ => return None,
+            };
+            // The first child brings the list of children with it, and the last one takes it away.
+            if parent.children.is_empty() || intended.counterpart(parent)?.children.is_empty() {
+                return None;
+            }
+            splices.extend(source.splice(&self.text, model, &operation).ok()?);
+        }
+        self.spliced(splices, &intended).ok()
+    }
+
+    fn apply_in_turn(&self, edits: &[Edit]) -> Result<Self, EditError> {
+        let mut document = self.clone();
+        let mut intended = self.editable_model()?.clone();
+        // Edits of fields gather in `intended`, so that a run of them costs one parse.
+        for_each_operation(self.scheduler(), &mut intended, edits, |intended, operation| {
+            if matches!(operation, Operation::Fields { .. }) {
+                operation.apply_to(intended);
+                return Ok(());
+            }
+            document = document.write_fields(intended)?.write(&[operation])?;
+            *intended = document.model().clone();
+            Ok(())
+        })?;
+        document.write_fields(&intended)
+    }
+
+    fn editable_model(&self) -> Result<&Model, EditError> {
+        match self.unreadable() {
+            Some(problem) => {
+                Err(EditError::Unreadable(format!("line {}: {}", problem.line.unwrap_or(1), problem.message)))
+            }
+            None => Ok(self.model()),
+        }
+    }
+
+    fn write_fields(&self, intended: &Model) -> Result<Self, EditError> {
+        // Deepest first: where a child and its parent both insert at one place, the child's lines must come first.
+        let changed = intended.nodes().iter().rev().filter(|node| !node.same_fields(&self.model()[node.id]));
+        let operations: Vec<_> =
+            changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
+        self.write_together(&operations)
+    }
+
+    /// Nodes that share text, as through an anchor, cannot be spliced in one pass; halving sets them apart.
+    fn write_together(&self, operations: &[Operation]) -> Result<Self, EditError> {
+        match (self.write(operations), operations.split_at(operations.len() / 2)) {
+            (Err(_), (first, rest)) if !first.is_empty() => self.write_together(first)?.write_together(rest),
+            (result, _) => result,
+        }
+    }
+
+    fn write(&self, operations: &[Operation]) -> Result<Self, EditError> {
+        let Some(source) = self.reading.source.as_ref().filter(|_| !operations.is_empty()) else {
+            return Ok(self.clone());
+        };
+        let mut intended = self.model().clone();
+        let mut splices = Vec::new();
+        for operation in operations {
+            splices.extend(source.splice(&self.text, self.model(), operation).map_err(EditError::Unsafe)?);
+            operation.apply_to(&mut intended);
+        }
+        self.spliced(splices, &intended)
+    }
+
+    fn spliced(&self, splices: Vec<Splice>, intended: &Model) -> Result<Self, EditError> {
+        let refusal =
+            || EditError::Unsafe("the text would not mean what was intended. Make the edit in the source.".to_owned());
+        let edited = Self::read(self.kind, apply_splices(&self.text, splices).ok_or_else(refusal)?.into(), intended);
+        let errors = |document: &Self| document.reading.problems.iter().filter(|problem| problem.blocks()).count();
+        match edited.unreadable() {
+            Some(problem) => Err(EditError::Unsafe(problem.message)),
+            None if edited.model() == intended && errors(&edited) <= errors(self) => Ok(edited),
+            None => Err(refusal()),
+        }
+    }
+}
