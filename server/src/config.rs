@@ -178,3 +178,24 @@ pub fn parse_url(text: &str) -> Result<Url> {
     ensure!(url.username().is_empty() && url.password().is_none(), "an address cannot hold a name or a password");
     Ok(url)
 }
+
+/// The secret in `file`, or else in `variable`; null if neither is given. Read it at each use, so that it can be rotated.
+///
+/// Spaces stay, since a password may begin or end with one.
+pub async fn read_secret(file: Option<&Path>, variable: Option<&str>) -> Result<Option<String>> {
+    let (text, source) = match (file, variable) {
+        (Some(path), _) => {
+            let source = path.display().to_string();
+            (tokio::fs::read_to_string(path).await.with_context(|| format!("cannot read {source}"))?, source)
+        }
+        (None, Some(name)) => {
+            let source = format!("the variable {name}");
+            // The error for a value that is not UTF-8 would quote it.
+            (std::env::var(name).ok().with_context(|| format!("{source} is not set"))?, source)
+        }
+        (None, None) => return Ok(None),
+    };
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    ensure!(!text.trim().is_empty(), "{source} is empty");
+    Ok(Some(text.to_owned()))
+}

@@ -123,7 +123,8 @@ async fn ask(entry: &ClusterEntry, connector: &dyn Connector) -> Option<Result<S
 
 pub async fn single_sign_on(settings: &sso::Settings, public_url: &str) -> Trial {
     let outcome = async {
-        sso::Provider::discover(settings, public_url).await?.client_secret()?;
+        sso::Provider::discover(settings, public_url).await?;
+        settings.client_secret().await?;
         anyhow::Ok(format!("It answers. It has to allow the redirect address {public_url}/signed-in"))
     };
     trial("Ask the provider", outcome.await.map_err(|error| format!("{error:#}")))

@@ -7,7 +7,7 @@ use queuewright_schema::wire::{WebhookEvent, WebhookFormat};
 use reqwest::Url;
 use serde::Deserialize;
 
-use crate::config::parse_url;
+use crate::config::{parse_url, read_secret};
 
 #[derive(Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,25 +61,12 @@ impl WebhookEntry {
 
     /// Read at each use, like the secret, so that either can be replaced without a restart.
     pub async fn url(&self) -> Result<Url> {
-        let kept = read(&self.url_file, &self.url_env).await?;
-        parse_url(kept.as_ref().or(self.url.as_ref()).map_or("", String::as_str))
+        let kept = read_secret(self.url_file.as_deref(), self.url_env.as_deref()).await?;
+        parse_url(kept.as_ref().or(self.url.as_ref()).map_or("", |url| url.trim()))
     }
 
     pub async fn secret(&self) -> Result<Option<String>> {
-        read(&self.secret_file, &self.secret_env).await
+        let secret = read_secret(self.secret_file.as_deref(), self.secret_env.as_deref()).await?;
+        Ok(secret.map(|secret| secret.trim().to_owned()))
     }
-}
-
-async fn read(file: &Option<PathBuf>, variable: &Option<String>) -> Result<Option<String>> {
-    let (text, source) = match (file, variable) {
-        (Some(path), _) => {
-            let source = path.display().to_string();
-            (tokio::fs::read_to_string(path).await.with_context(|| format!("cannot read {source}"))?, source)
-        }
-        (_, Some(name)) => (std::env::var(name).unwrap_or_default(), format!("the variable {name}")),
-        (None, None) => return Ok(None),
-    };
-    let text = text.trim_start_matches('\u{feff}').trim();
-    ensure!(!text.is_empty(), "{source} is empty");
-    Ok(Some(text.to_owned()))
 }

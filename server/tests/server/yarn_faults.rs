@@ -123,6 +123,19 @@ async fn behind_knox_only_the_changed_key_is_sent_with_basic_authentication() {
 }
 
 #[tokio::test]
+async fn a_password_keeps_its_spaces_and_an_empty_one_is_never_sent() {
+    let (manager, console) = capacity("", "password_file = 'password'").await;
+    fs::write(console.path("password"), "\n").unwrap();
+    console.poll().await;
+    assert_mentions(&console.check("Reachable").await, "password is empty");
+    assert_eq!(manager.lock().unwrap().requests, [""; 0]);
+
+    fs::write(console.path("password"), "\u{feff} a \r\n").unwrap();
+    console.poll().await;
+    assert_eq!(manager.lock().unwrap().requests[0], "GET /ws/v1/cluster/info Basic eWFybjogYSA=");
+}
+
+#[tokio::test]
 async fn the_store_and_not_the_status_tells_whether_an_update_worked() {
     let (manager, console) = capacity("", "").await;
     manager.lock().unwrap().ignores_updates = true;

@@ -125,20 +125,9 @@ impl<'a> Provider<'a> {
         Ok(Person { subject, names: names.iter().flat_map(|name| claim(&sources, name)).collect(), groups })
     }
 
-    /// Null for a public client.
-    pub fn client_secret(&self) -> Result<Option<String>> {
-        let secret = match (&self.settings.client_secret_file, &self.settings.client_secret_env) {
-            (Some(path), _) => {
-                std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?
-            }
-            (_, Some(name)) => std::env::var(name).ok().with_context(|| format!("the variable {name} is not set"))?,
-            _ => return Ok(None),
-        };
-        Ok(Some(secret.trim_start_matches('\u{feff}').trim().to_owned()))
-    }
-
     async fn redeem(&self, trip: &Trip<'_>, code: &str) -> Result<Tokens> {
-        let (verifier, id, secret) = (trip.derive("verifier"), &self.settings.client_id, self.client_secret()?);
+        let (verifier, id, secret) =
+            (trip.derive("verifier"), &self.settings.client_id, self.settings.client_secret().await?);
         let mut form = vec![
             ("grant_type", "authorization_code"),
             ("code", code),

@@ -12,7 +12,7 @@ use queuewright_schema::wire::Role;
 use reqwest::Url;
 use serde::Deserialize;
 
-use crate::config::parse_url;
+use crate::config::{parse_url, read_secret};
 
 /// By the name of a group.
 type Roles = BTreeMap<String, Role>;
@@ -22,8 +22,8 @@ type Roles = BTreeMap<String, Role>;
 pub struct Settings {
     pub issuer: String,
     pub client_id: String,
-    pub client_secret_file: Option<PathBuf>,
-    pub client_secret_env: Option<String>,
+    client_secret_file: Option<PathBuf>,
+    client_secret_env: Option<String>,
     pub ca_file: Option<PathBuf>,
     label: Option<String>,
     pub scopes: Option<Vec<String>>,
@@ -55,6 +55,12 @@ impl Settings {
             *path = folder.join(&path);
         }
         Ok(())
+    }
+
+    /// Null for a public client.
+    pub async fn client_secret(&self) -> Result<Option<String>> {
+        let secret = read_secret(self.client_secret_file.as_deref(), self.client_secret_env.as_deref()).await?;
+        Ok(secret.map(|secret| secret.trim().to_owned()))
     }
 
     pub fn label(&self) -> &str {

@@ -21,7 +21,7 @@ use tokio::time::Instant;
 use super::replies::{Info, Running};
 use crate::{
     compute,
-    config::{ClusterEntry, parse_url},
+    config::{ClusterEntry, parse_url, read_secret},
     connector::{Fault, root_cause},
 };
 
@@ -34,19 +34,14 @@ pub struct Rest {
     client: Client,
     scheduler: SchedulerKind,
     user: Option<String>,
-    password: Option<Password>,
+    password_file: Option<PathBuf>,
+    password_env: Option<String>,
     kerberos: bool,
     last_active: AtomicUsize,
     /// Listing the queues is costly, so the ResourceManager then rests for as long as that took.
     rests_until: Mutex<Instant>,
     /// The site's settings change only with a restart.
     site: Mutex<Option<(Active, BTreeMap<String, String>)>>,
-}
-
-/// Read for each call, so that it can be rotated.
-enum Password {
-    File(PathBuf),
-    Variable(String),
 }
 
 /// The ResourceManager that was found active.
@@ -64,16 +59,16 @@ impl Rest {
             entry.password_file.is_none() || entry.password_env.is_none(),
             "give it `password_file` or `password_env`, not both"
         );
-        let password =
-            entry.password_file.clone().map(Password::File).or(entry.password_env.clone().map(Password::Variable));
-        ensure!(password.is_none() || entry.user.is_some(), "a password needs a `user`");
-        ensure!(password.is_none() || !entry.kerberos, "give it a password or `kerberos`, not both");
+        let has_password = entry.password_file.is_some() || entry.password_env.is_some();
+        ensure!(!has_password || entry.user.is_some(), "a password needs a `user`");
+        ensure!(!has_password || !entry.kerberos, "give it a password or `kerberos`, not both");
         Ok(Self {
             client: crate::http::client(&managers, entry.ca_file.as_deref())?,
             managers,
             scheduler: entry.scheduler,
             user: entry.user.clone(),
-            password,
+            password_file: entry.password_file.clone(),
+            password_env: entry.password_env.clone(),
             kerberos: entry.kerberos,
             last_active: AtomicUsize::new(0),
             rests_until: Mutex::new(Instant::now()),
@@ -102,16 +97,11 @@ impl Rest {
             return Ok(request.header(header::AUTHORIZATION, ticket));
         }
         let Some(user) = &self.user else { return Ok(request) };
-        let password = match &self.password {
-            None => return Ok(request.query(&[("user.name", user)])),
-            Some(Password::File(path)) => {
-                tokio::fs::read_to_string(path).await.map_err(|error| format!("{}: {error}", path.display()))
-            }
-            Some(Password::Variable(name)) => std::env::var(name).map_err(|_| format!("${name}, which is not set")),
-        };
-        let password =
-            password.map_err(|source| Fault::Unavailable(format!("Cannot read the password from {source}.")))?;
-        Ok(request.basic_auth(user, Some(password.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))))
+        match read_secret(self.password_file.as_deref(), self.password_env.as_deref()).await {
+            Ok(None) => Ok(request.query(&[("user.name", user)])),
+            Ok(password) => Ok(request.basic_auth(user, password)),
+            Err(error) => Err(Fault::Unavailable(format!("Cannot read the password: {error:#}."))),
+        }
     }
 
     async fn api(&self, method: Method, index: usize, endpoint: &str) -> Result<RequestBuilder, Fault> {
