@@ -108,6 +108,7 @@ pub async fn change_password(db: &Database, throttle: &Throttle, actor: &Actor, 
     Ok(tx.commit().await?)
 }
 
+/// One that a token makes expires no later than that token, or a leaked one could renew itself for ever.
 pub async fn create_token(db: &Database, by: By, owner: &str, request: NewToken) -> Result<CreatedToken> {
     let name = trimmed("token's name", &request.name, 1..=100)?;
     let days = request.expires_in_days.unwrap_or(TOKEN_DAYS);
@@ -119,7 +120,11 @@ pub async fn create_token(db: &Database, by: By, owner: &str, request: NewToken)
     let mut tx = db.write().await?;
     let owner = users::named(&mut tx, owner).await?;
     users::require_enabled(&owner)?;
-    let token = credentials::insert_token(&mut tx, owner.id, &sha256(&secret), name, days_from_now(days)).await?;
+    let mut expires_at = days_from_now(days);
+    if let Some(maker) = by.token {
+        expires_at = expires_at.min(credentials::expiry(&mut tx, maker).await?);
+    }
+    let token = credentials::insert_token(&mut tx, owner.id, &sha256(&secret), name, expires_at).await?;
     audit::record(&mut tx, by, Subject::Token, "created", &format!("{name}, for {}", owner.name)).await?;
     tx.commit().await?;
     Ok(CreatedToken { token, secret })

@@ -71,6 +71,8 @@ pub async fn list_tokens(State(console): App, actor: Actor, Query(whose): Query<
 }
 
 /// Create an API token that acts as me
+///
+/// One that is made with a token expires no later than that token.
 #[utoipa::path(post, path = "/tokens", tag = "users", request_body = NewToken, responses((status = CREATED, body = CreatedToken)))]
 pub async fn create_token(
     State(console): App,

@@ -64,6 +64,10 @@ pub async fn find_valid(db: &mut Connection, hash: &str) -> Result<Option<Creden
     .await
 }
 
+pub async fn expiry(db: &mut Connection, id: TokenId) -> Result<Timestamp> {
+    sql!("SELECT expires_at FROM credentials WHERE id = ?", id).one(db).await
+}
+
 pub async fn note_use(db: &mut Connection, id: TokenId) -> Result<()> {
     sql!("UPDATE credentials SET last_used = ? WHERE id = ?", Timestamp::now(), id).run(db).await?;
     Ok(())

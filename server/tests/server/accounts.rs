@@ -145,6 +145,20 @@ async fn every_token_expires_and_an_admin_can_revoke_anyones() {
 }
 
 #[tokio::test]
+async fn a_token_made_by_a_token_does_not_outlive_it() {
+    let console = Fixture::new().await;
+    let expiry = |token: &Value| token["expires_at"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+    let maker = expiry(&console.get("/tokens").await["items"][0]);
+    let lasting = |days: u16| json!({"name": "ci", "expires_in_days": days});
+    assert_eq!(expiry(&console.call("admin", "POST /tokens", lasting(730)).await.expect(201)["token"]), maker);
+    assert!(expiry(&console.call("admin", "POST /tokens", lasting(1)).await.expect(201)["token"]) < maker);
+
+    let cookie = sign_in(&console, "admin", PASSWORD).await.cookie();
+    let in_person = console.send(&[("cookie", &cookie), (CSRF_HEADER, "1")], "POST /tokens", lasting(730)).await;
+    assert!(expiry(&in_person.expect(201)["token"]) > maker);
+}
+
+#[tokio::test]
 async fn disabling_takes_effect_at_once_but_never_on_the_last_admin() {
     let console = Fixture::new().await;
     console.call("admin", "PATCH /users/2", json!({"disabled": true})).await.expect(200);
