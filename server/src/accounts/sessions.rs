@@ -52,28 +52,36 @@ async fn note_use(db: &Database, token: TokenId) -> anyhow::Result<()> {
     Ok(tx.commit().await?)
 }
 
-async fn password_is_right(db: &Database, throttle: &Throttle, name: &str, password: String) -> Result<bool> {
+/// The stored hash, if the password is right.
+async fn verified_hash(db: &Database, throttle: &Throttle, name: &str, password: String) -> Result<Option<String>> {
     throttle.admit(name, Instant::now()).map_err(|wait| {
         let detail = format!("Too many wrong passwords. Try again in {} seconds.", wait.as_secs() + 1);
         Error::new(ProblemCode::TooManyAttempts, detail)
     })?;
     let hash = store::users::password_hash(&mut *db.read().await?, name).await?;
-    let right = passwords::matches(password, hash).await;
+    let right = passwords::matches(password, hash.clone()).await;
     if right {
         throttle.forgive(name);
     } else {
         // Without the name, which is often a password typed in the wrong field.
         tracing::warn!("a wrong name or password was given");
     }
-    Ok(right)
+    Ok(hash.filter(|_| right))
+}
+
+/// Hashing takes a while, in which the password may have been reset or the user disabled.
+async fn still_holds(db: &mut Connection, name: &str, verified: String) -> Result<bool> {
+    Ok(store::users::password_hash(db, name).await? == Some(verified))
 }
 
 pub async fn sign_in(db: &Database, throttle: &Throttle, request: SignIn) -> Result<Session> {
     let name = request.name.trim();
-    if !password_is_right(db, throttle, name, request.password).await? {
-        return Err(Error::new(ProblemCode::Unauthenticated, "The name or the password is wrong."));
-    }
+    let wrong = || Error::new(ProblemCode::Unauthenticated, "The name or the password is wrong.");
+    let verified = verified_hash(db, throttle, name, request.password).await?.ok_or_else(wrong)?;
     let mut tx = db.write().await?;
+    if !still_holds(&mut tx, name, verified).await? {
+        return Err(wrong());
+    }
     let user = users::named(&mut tx, name).await?;
     let session = begin(&mut tx, user.id, AFTER_PASSWORD).await?;
     tx.commit().await?;
@@ -99,11 +107,13 @@ pub async fn sign_out(db: &Database, actor: &Actor) -> Result<()> {
 }
 
 pub async fn change_password(db: &Database, throttle: &Throttle, actor: &Actor, request: NewPassword) -> Result<()> {
-    if !password_is_right(db, throttle, &actor.user.name, request.current).await? {
-        return Err(Error::invalid("The current password is wrong."));
-    }
+    let wrong = || Error::invalid("The current password is wrong.");
+    let verified = verified_hash(db, throttle, &actor.user.name, request.current).await?.ok_or_else(wrong)?;
     let hash = passwords::hash(request.new).await?;
     let mut tx = db.write().await?;
+    if !still_holds(&mut tx, &actor.user.name, verified).await? {
+        return Err(wrong());
+    }
     users::set_password(&mut tx, actor.by(), &actor.user, &hash, Some(actor.credential)).await?;
     Ok(tx.commit().await?)
 }

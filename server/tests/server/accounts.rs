@@ -92,6 +92,22 @@ async fn changing_a_password_ends_the_other_sessions() {
 }
 
 #[tokio::test]
+async fn a_password_that_is_reset_while_it_is_being_checked_no_longer_counts() {
+    let console = Fixture::new().await;
+    // A token's first use is written down, which would wait for the reset too.
+    console.call("editor", "GET /session", Value::Null).await.expect(200);
+    let mut tx = console.console.db.write().await.unwrap();
+    sqlx::query("UPDATE users SET password_hash = 'another'").execute(&mut *tx).await.unwrap();
+    let reset = async {
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        tx.commit().await.unwrap();
+    };
+    let change = console.call("editor", "PUT /session/password", json!({"current": PASSWORD, "new": "a new password"}));
+    let (signed_in, changed, ()) = tokio::join!(sign_in(&console, "editor", PASSWORD), change, reset);
+    assert_eq!([signed_in.status, changed.status], [401, 422]);
+}
+
+#[tokio::test]
 async fn wrong_passwords_are_throttled_by_name() {
     let console = Fixture::new().await;
     for _ in 0..5 {
