@@ -106,6 +106,11 @@ impl ClusterEntry {
         defaults.chain(self.locked.iter().cloned()).collect()
     }
 
+    pub fn names_kubernetes(&self) -> bool {
+        self.kubeconfig.is_some()
+            || [&self.namespace, &self.context, &self.policy_group].into_iter().any(Option::is_some)
+    }
+
     /// How long one step of an apply may take, where the entry says.
     pub fn apply_timeout(&self) -> Option<Duration> {
         self.apply_timeout_seconds.map(|seconds| Duration::from_secs(seconds.get().into()))

@@ -8,7 +8,8 @@ mod what_if;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub(crate) use queues::{Known, Queues, lineage};
+pub use queues::lineage;
+pub(crate) use queues::{Known, Queues};
 use serde::{Deserialize, Serialize};
 pub use sites::Sites;
 pub(crate) use trial::{Miss, Trial};

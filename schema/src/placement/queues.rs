@@ -28,7 +28,7 @@ impl Known {
 }
 
 /// A path, then each path above it.
-pub(crate) fn lineage(path: &str) -> impl Iterator<Item = &str> + Clone {
+pub fn lineage(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }
 

@@ -17,8 +17,9 @@ use crate::{
     error::{Error, Result, trimmed},
     store::{
         audit::{self, Subject},
-        changes, placement,
+        placement,
     },
+    workflow,
 };
 
 const MOST_EXAMPLES: usize = 500;
@@ -90,9 +91,7 @@ pub async fn remove_example(
 #[utoipa::path(get, path = "/changes/{id}/replay", tag = "changes", responses((status = OK, body = Replay)))]
 pub async fn replay_change(State(console): App, _: Actor, Path(id): Path<ChangeId>) -> Result<Json<Replay>> {
     let mut view = console.db.read().await?;
-    let change =
-        changes::find(&mut view, id).await?.ok_or_else(|| Error::not_found(format!("There is no change {id}.")))?;
-    let cluster = console.cluster(&change.cluster)?;
+    let (cluster, change) = workflow::find(&console, &mut view, id).await?;
     let examples: Vec<_> =
         placement::examples(&mut view, cluster.id).await?.into_iter().map(|saved| saved.example).collect();
     let (seen, environment) = (placement::seen(&mut view, cluster.id).await?, cluster.environment(&mut view).await?);
@@ -102,7 +101,7 @@ pub async fn replay_change(State(console): App, _: Actor, Path(id): Path<ChangeI
     }
     let new = cluster.bundle(&console.db, &change.bundle).await?.queues;
     let old = cluster.bundle(&console.db, &change.replaced_bundle).await?.queues;
-    let live = cluster.queues.read().unwrap().clone();
+    let live = cluster.running();
     let placer = move |document: &Document| document.scheduler().placer(document.model(), &environment, &live.items);
     Ok(Json(compute(move || replay(&placer(&old), &placer(&new), &examples, &seen)).await))
 }

@@ -36,9 +36,8 @@ enum Action {
 impl PlainFile {
     pub fn new(entry: &ClusterEntry, folder: &Path) -> anyhow::Result<Self> {
         let path = entry.file.clone().context("give it a `file`, or a `url` for a running scheduler")?;
-        let for_kubernetes = [&entry.namespace, &entry.context, &entry.policy_group].into_iter().any(Option::is_some);
         ensure!(
-            !for_kubernetes && entry.kubeconfig.is_none() && entry.url.is_none(),
+            !entry.names_kubernetes() && entry.url.is_none(),
             "`url`, `namespace`, `kubeconfig`, `context` and `policy_group` are for a YuniKorn on Kubernetes, which takes no `file`"
         );
         let timeout = entry.apply_timeout().unwrap_or(APPLY_TIMEOUT);

@@ -185,6 +185,10 @@ pub enum Progress {
     HandedOver(String),
 }
 
+fn done(message: impl Into<String>) -> Result<Progress, Fault> {
+    Ok(Progress::Done(message.into()))
+}
+
 /// What the running scheduler shows of one changed field.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct FieldOutcome {

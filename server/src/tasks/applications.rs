@@ -20,7 +20,7 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 pub(super) async fn keep_sampling(console: &Arc<Console>, cluster: &Arc<Cluster>, stop: &Stop) {
     let (mut polls, mut last_poll, mut since) = (0_usize, None, None);
     while stop.or(sleep(LOOK_INTERVAL)).await.is_some() {
-        let queues = cluster.queues.read().unwrap().clone();
+        let queues = cluster.running();
         if std::mem::replace(&mut last_poll, queues.seen_at) == queues.seen_at {
             continue;
         }

@@ -22,7 +22,7 @@ use queuewright_schema::{
 };
 
 use self::{files::Files, health::Watch, rest::Rest};
-use super::{Connector, Fault, Progress};
+use super::Connector;
 use crate::config::ClusterEntry;
 
 /// With 5,000 queues, one update takes a ResourceManager 24 s and one look at its queues 13 s.
@@ -30,11 +30,7 @@ const APPLY_TIMEOUT: Duration = Duration::from_secs(120);
 const POLLING: HealthSettings = HealthSettings { interval_seconds: 30, timeout_seconds: 60, retention_days: 90 };
 
 pub fn connector(entry: &ClusterEntry, folder: &Path) -> anyhow::Result<Box<dyn Connector>> {
-    let for_kubernetes = [&entry.namespace, &entry.context, &entry.policy_group].into_iter().any(Option::is_some);
-    ensure!(
-        !for_kubernetes && entry.kubeconfig.is_none(),
-        "`namespace`, `kubeconfig`, `context` and `policy_group` are for YuniKorn"
-    );
+    ensure!(!entry.names_kubernetes(), "`namespace`, `kubeconfig`, `context` and `policy_group` are for YuniKorn");
     let timeout = entry.apply_timeout().unwrap_or(APPLY_TIMEOUT);
     let yarn =
         Yarn { rest: Rest::new(entry)?, files: Files::new(entry, folder, timeout)?, watch: Watch::default(), timeout };
@@ -63,24 +59,11 @@ impl Yarn {
     }
 }
 
-fn done(message: impl Into<String>) -> Result<Progress, Fault> {
-    Ok(Progress::Done(message.into()))
-}
-
 fn same_meaning(one: &Document, other: &Document) -> bool {
     one == other
         || (one.unreadable().is_none()
             && other.unreadable().is_none()
             && queuewright_schema::diff(one, other).is_empty())
-}
-
-fn is_within(path: &str, top: &str) -> bool {
-    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// A path, then those of the queues above it.
-fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }
 
 fn counted(count: u32, noun: &str) -> String {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use queuewright_schema::{
     Resources, SchedulerKind,
+    placement::lineage,
     resources::{MEMORY, VCORE},
     value::to_text,
     wire::LiveQueue,
@@ -204,7 +205,7 @@ impl Running {
         for index in (1..self.queues.len()).rev() {
             let (above, own) = self.queues.split_at_mut(index);
             let own = &own[0].live;
-            let parent = super::lineage(&own.path).skip(1).find_map(|path| self.by_path.get(path));
+            let parent = lineage(&own.path).skip(1).find_map(|path| self.by_path.get(path));
             let Some(parent) = parent.and_then(|parent| above.get_mut(*parent)).map(|parent| &mut parent.live) else {
                 continue;
             };

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     compute,
-    connector::{Effect, Fault, FieldOutcome, FieldStatus, PlannedStep, Progress, Push, describe, recall},
+    connector::{Effect, Fault, FieldOutcome, FieldStatus, PlannedStep, Progress, Push, describe, done, recall},
 };
 
 /// The scheduler shows new settings a moment before new queues, so one read cannot prove a refusal.
@@ -58,10 +58,6 @@ pub fn plan_undo() -> Vec<PlannedStep> {
         PlannedStep::new(format!("Restore {CONFIGS}"), Effect::Writes, Action::Restore),
         PlannedStep::new("Look at what the scheduler runs", Effect::Verifies, Action::AwaitRestored),
     ]
-}
-
-fn done(message: impl Into<String>) -> Result<Progress, Fault> {
-    Ok(Progress::Done(message.into()))
 }
 
 fn has_seen(loaded: &Loaded, push: &Push) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use queuewright_schema::{NodeKind, diff, wire::Mismatch};
+use queuewright_schema::{NodeKind, diff, placement::lineage, wire::Mismatch};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,8 +14,8 @@ use super::{
 use crate::{
     compute,
     connector::{
-        Fault, Progress, Push, describe,
-        yarn::{compare::THE_QUEUE, counted, done, lineage, now_in_millis},
+        Fault, Progress, Push, describe, done,
+        yarn::{compare::THE_QUEUE, counted, now_in_millis},
     },
 };
 

@@ -9,6 +9,7 @@ use queuewright_schema::{
     acl::Acl,
     capacity::{Expectation, expectations},
     hadoop,
+    placement::lineage,
     value::to_text,
 };
 use serde_json::Value;
@@ -17,7 +18,6 @@ use crate::connector::{
     mismatch,
     yarn::{
         compare::{Comparison, THE_QUEUE, unless_close, unless_equal},
-        lineage,
         replies::{Queue, Running, items, number},
     },
 };

@@ -3,6 +3,7 @@
 use queuewright_schema::{
     Document, Edit,
     capacity::expectations,
+    placement::lineage,
     resources::{MEMORY, VCORE},
 };
 
@@ -14,10 +15,7 @@ use super::{
     states::{RUNNING, STOPPED},
     store::Held,
 };
-use crate::connector::{
-    Fault, Push,
-    yarn::{is_within, replies::Running},
-};
+use crate::connector::{Fault, Push, yarn::replies::Running};
 
 impl Capacity {
     /// A refusal counts as "nothing was written", so it is reported as one only once that is true again.
@@ -51,7 +49,7 @@ impl Capacity {
             let (in_store, in_push) = (meant.model().find(path), push.wanted.model().find(path));
             let stopped_by_push = || {
                 in_push.is_some_and(|node| wanted[node.id].stopped)
-                    || drained.iter().any(|top| is_within(path, &top.path))
+                    || drained.iter().any(|top| lineage(path).any(|above| above == &*top.path))
             };
             match in_store {
                 None if in_push.is_some() && queue.live.applications > 0 => {

@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use queuewright_schema::{Document, Edit};
+use queuewright_schema::{Document, Edit, placement::lineage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::connector::{Fault, yarn::lineage};
+use crate::connector::Fault;
 
 const LIST: &str = "queuewright.temporary-states";
 const STATE: &str = "state";

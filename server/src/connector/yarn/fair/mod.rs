@@ -14,11 +14,12 @@ use queuewright_schema::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{POLLING, Yarn, compare::THE_QUEUE, counted, done, now_in_millis, replies::Running};
+use super::{POLLING, Yarn, compare::THE_QUEUE, counted, now_in_millis, replies::Running};
 use crate::{
     compute,
     connector::{
-        Connector, Effect, Fault, Observation, PlannedStep, Progress, Push, Question, Sample, Stored, describe, recall,
+        Connector, Effect, Fault, Observation, PlannedStep, Progress, Push, Question, Sample, Stored, describe, done,
+        recall,
     },
 };
 
