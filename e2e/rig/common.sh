@@ -63,3 +63,12 @@ await() {
     sleep 0.2
   done
 }
+
+# enter COMMAND DIR [ARGUMENT]...: sets `command`, and `dir` to the run's folder, which it creates.
+enter() {
+  (($# >= 2)) || usage
+  require_isolation
+  command=$1
+  mkdir -p "$2"
+  dir=$(cd "$2" && pwd)
+}

@@ -204,11 +204,7 @@ finish() {
   call yarn PUT "apps/$(<"$dir/$1.job")/state" <<<'{"state": "KILLED"}' >/dev/null
 }
 
-(($# >= 2)) || usage
-require_isolation
-command=$1
-mkdir -p "$2"
-dir=$(cd "$2" && pwd)
+enter "$@"
 shift 2
 case $command:$# in
   up:[2-9]) up "$@" ;;

@@ -107,11 +107,7 @@ job() {
     create /api/v1/namespaces/jobs/pods
 }
 
-(($# >= 2)) || usage
-require_isolation
-command=$1
-mkdir -p "$2"
-dir=$(cd "$2" && pwd)
+enter "$@"
 shift 2
 case $command:$# in
   up:[01]) up "$@" ;;
