@@ -19,6 +19,8 @@ pub struct ChangeEntry {
     pub cluster: String,
     pub change: ChangeId,
     pub state: ChangeState,
+    /// The first entry about its version, and that version is still the current one.
+    pub opens_version: bool,
     pub title: String,
     pub author: String,
 }
@@ -32,7 +34,7 @@ pub struct Turn {
     pub diagnosis: String,
 }
 
-record!(ChangeEntry { at, event, detail, cluster, change, state, title, author });
+record!(ChangeEntry { at, event, detail, cluster, change, state, opens_version, title, author });
 record!(Turn { id, cluster, name, failing, diagnosis });
 record!(Delivery { id, webhook, message, created_at, state, attempts, next_at, problem });
 
@@ -57,7 +59,9 @@ pub async fn register(db: &mut Connection, names: &Vec<&String>, at: Timestamp) 
 /// Those that the webhook has not been given yet, oldest first.
 pub async fn take_change_entries(db: &mut Connection, webhook: &str) -> Result<Vec<ChangeEntry>> {
     let entries = sql!(
-        "SELECT a.at, a.event, a.detail, k.name AS cluster, c.id AS change, c.state, v.title, u.name AS author
+        "SELECT a.at, a.event, a.detail, k.name AS cluster, c.id AS change, c.state, v.title, u.name AS author,
+                a.version = c.version AND NOT EXISTS (
+                    SELECT 1 FROM audit_log WHERE change_id = c.id AND version = a.version AND id < a.id) AS opens_version
          FROM audit_log a
          CROSS JOIN changes c ON c.id = a.change_id
          JOIN clusters k ON k.id = c.cluster_id

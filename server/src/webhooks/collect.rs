@@ -48,8 +48,10 @@ pub fn message(console: &Console, event: WebhookEvent, summary: String, page: &s
 }
 
 fn change_message(console: &Console, entry: ChangeEntry) -> Option<WebhookMessage> {
+    // A version is opened by a proposal, by an edit, or by a merge that voids the approvals.
+    let asks_for_review = entry.opens_version || entry.event == "review_reopened";
     let (event, what) = match entry.event.as_str() {
-        "proposed" | "edited" | "review_reopened" if entry.state == ChangeState::InReview => {
+        _ if asks_for_review && entry.state == ChangeState::InReview => {
             (WebhookEvent::ReviewWanted, "waits for review.".to_owned())
         }
         "went_live" => (WebhookEvent::ApplySucceeded, format!("is live. {}", entry.detail)),

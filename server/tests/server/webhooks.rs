@@ -105,6 +105,29 @@ async fn a_change_and_drift_are_told_once_and_signed() {
 }
 
 #[tokio::test]
+async fn a_merge_asks_for_review_only_if_it_makes_a_new_version() {
+    let receiver = Receiver::start().await;
+    let console = receiver.console("events = ['review_wanted']").await;
+    let told = async || {
+        send(&console.console, 0).await;
+        column(&receiver.take(), "change")
+    };
+    let rename = json!([{"op": "rename", "queue": "root.batch", "name": "etl"}]);
+    let renewed = console.submit(json!({"edits": rename})).await;
+    let limit = json!([{"op": "set", "queue": "root.adhoc", "field": "maxapplications", "value": 5}]);
+    let carried = console.submit(json!({"edits": limit})).await;
+    assert_eq!(told().await, json!([renewed, carried]));
+
+    console.push(&resized(128)).await;
+    assert_eq!([&console.change(renewed).await["version"], &console.change(carried).await["version"]], [2, 1]);
+    assert_eq!(told().await, json!([renewed]));
+
+    let late = json!({"title": "On an old base", "base": 1, "edits": rename});
+    let late = console.call("editor", "POST /clusters/main/changes", late).await.expect(201);
+    assert_eq!((&late["version"], told().await), (&json!(2), json!([late["id"]])));
+}
+
+#[tokio::test]
 async fn a_blip_is_not_told_and_flapping_is_told_once() {
     let receiver = Receiver::start().await;
     let console = receiver.console("").await;
