@@ -5,11 +5,15 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use queuewright_schema::wire::{ChangeId, ChangeState, EventKind, StepState, Verification};
+use queuewright_schema::{
+    diff,
+    wire::{ChangeId, ChangeState, EventKind, StepState, Verification},
+};
 use tokio::time::{Instant, sleep};
 
 use super::Stop;
 use crate::{
+    compute,
     connector::{Effect, Fault, FieldStatus, Progress, Push},
     console::{Cluster, Console},
     store::{
@@ -17,9 +21,8 @@ use crate::{
         attempts::{self, Attempt, StoredStep},
         audit::By,
         changes::{self, ChangeRecord},
-        revisions,
     },
-    workflow::{go_live, rules, undo},
+    workflow::{go_live, live_revision, rules, undo},
 };
 
 /// While nothing is written, failing early costs nothing and tells people sooner.
@@ -41,9 +44,15 @@ impl<'a> Apply<'a> {
         let change = changes::get(&mut view, id).await?;
         let attempt = attempts::latest(&mut view, &change).await?.context("the change has no attempt")?;
         let environment = cluster.environment(&mut view).await?;
+        let live = live_revision(&mut view, cluster).await?;
         drop(view);
-        let base = cluster.bundle(&console.db, &change.replaced_bundle).await?;
+        let mut base = cluster.bundle(&console.db, &change.replaced_bundle).await?;
         let wanted = cluster.bundle(&console.db, &change.bundle).await?;
+        if live.bundle != change.base_bundle {
+            // Where another change has since made the same queues live, they are not this one's to take back.
+            let (live, own) = (cluster.bundle(&console.db, &live.bundle).await?, wanted.queues.clone());
+            base = compute(move || diff(&live.queues, &own).is_empty().then_some(live)).await.unwrap_or(base);
+        }
         let push = Push {
             base: base.queues,
             wanted: wanted.queues,
@@ -75,14 +84,20 @@ impl<'a> Apply<'a> {
 
     /// What has changed, while the attempt rested, that forbids going on.
     async fn obstacle(&self) -> Result<Option<String>> {
-        let live = revisions::live(&mut *self.console.db.read().await?, self.cluster.id).await?;
+        let live = live_revision(&mut *self.console.db.read().await?, self.cluster).await?;
         Ok(if self.attempt.address != self.cluster.target.address {
             Some(format!(
                 "It was being applied to {}, and queuewright.toml now names another address.",
                 self.attempt.address
             ))
-        } else if self.attempt.undo_reason.is_none() && live.is_none_or(|live| live.bundle != self.change.base_bundle) {
-            Some("Another revision went live while it waited.".to_owned())
+        } else if self.attempt.undo_reason.is_none() && live.bundle != self.change.base_bundle {
+            let way_out = if self.attempt.written {
+                "Choose “Roll back”, which leaves that revision as it is, and then “Edit” to submit this change on top of it. \
+                 Other changes wait until it is rolled back."
+            } else {
+                "It is merged with that revision, and can then be tried again."
+            };
+            Some(format!("Revision {} went live while it waited, so its plan no longer holds. {way_out}", live.number))
         } else {
             rules::require_writable(self.cluster).err().map(|error| error.to_string())
         })

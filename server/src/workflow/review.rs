@@ -111,6 +111,9 @@ impl Verdict<'_> {
             }
             Action::Retry => {
                 let attempt = self.attempt().await?;
+                if attempt.undo_reason.is_none() {
+                    self.require_live_base().await?;
+                }
                 attempts::set_outcome(self.db, attempt.id, None).await?;
                 (ChangeState::Applying, EventKind::Retried)
             }
@@ -130,10 +133,15 @@ impl Verdict<'_> {
         Ok(attempts::latest(self.db, &self.change).await?.context("the change has no attempt")?)
     }
 
-    async fn take_as_live(&mut self, event: EventKind) -> Result<()> {
+    async fn require_live_base(&mut self) -> Result<()> {
         if live_revision(self.db, self.cluster).await?.bundle != self.change.base_bundle {
             return Err(Error::conflict("Another revision has gone live meanwhile, so it can only be rolled back."));
         }
+        Ok(())
+    }
+
+    async fn take_as_live(&mut self, event: EventKind) -> Result<()> {
+        self.require_live_base().await?;
         let mut attempt = self.attempt().await?;
         self.record(ChangeState::Live, event).await?;
         Ok(go_live(self.db, self.cluster, &mut self.change, &mut attempt).await?)
@@ -162,7 +170,8 @@ impl Verdict<'_> {
 async fn plan_roll_back(console: &Console, cluster: &Cluster, change: &ChangeRecord) -> Result<Option<Plan>> {
     let mut view = console.db.read().await?;
     let attempt = attempts::latest(&mut view, change).await?.context("the change has no attempt")?;
-    let is_latest = live_revision(&mut view, cluster).await?.bundle == change.base_bundle;
+    let live = live_revision(&mut view, cluster).await?;
+    let is_latest = live.bundle == change.base_bundle;
     let environment = cluster.environment(&mut view).await?;
     drop(view);
     if !attempt.written {
@@ -174,6 +183,10 @@ async fn plan_roll_back(console: &Console, cluster: &Cluster, change: &ChangeRec
     }
     let written = cluster.bundle(&console.db, &change.bundle).await?;
     let before = cluster.bundle(&console.db, &change.replaced_bundle).await?;
+    // Another change has stored its own queues since. They are left alone, so the scheduler has no way back to survive.
+    if !is_latest && cluster.bundle(&console.db, &live.bundle).await?.queues != before.queues {
+        return Ok(None);
+    }
     match blockers(cluster, &written, &before, &environment).await.first() {
         Some(blocker) => Err(Error::conflict(format!("It cannot be rolled back safely. {}", blocker.message))),
         None => Ok(None),

@@ -14,6 +14,7 @@ use queuewright::{
 };
 use queuewright_schema::{
     Document,
+    hadoop::write_properties,
     wire::{Mismatch, Target},
 };
 use serde_json::{Value, json};
@@ -159,14 +160,61 @@ async fn a_waiting_change_goes_on_or_is_rolled_back() {
     assert_eq!(column(&change["steps"], "state"), json!(["done", "skipped", "done"]));
 }
 
+/// Has `text` go live while change 1 waits, and returns change 1.
+async fn overtake(console: &Fixture, text: &str) -> Value {
+    console.decide("approver", console.propose(text).await, "approve").await.expect(200);
+    let script = vec![("verify", Ok(Progress::Waiting(why()))), ("write", done()), ("verify", done())];
+    play(console, Duration::ZERO, script).await;
+    assert_state(&console.change(2).await, "live");
+    console.edit_file(text);
+
+    let change = play(console, Duration::ZERO, Vec::new()).await;
+    assert_state(&change, "needs_attention");
+    change
+}
+
 #[tokio::test]
 async fn a_waiting_change_lets_another_pass_and_never_overwrites_it() {
-    let console = waiting().await;
-    console.decide("approver", console.propose(&resized(96)).await, "approve").await.expect(200);
-    let script = vec![("verify", Ok(Progress::Waiting(why()))), ("write", done()), ("verify", done())];
-    play(&console, Duration::ZERO, script).await;
-    assert_state(&console.change(2).await, "live");
-
-    assert_state(&play(&console, Duration::ZERO, Vec::new()).await, "needs_attention");
+    let (console, other) = (waiting().await, format!("{QUEUES}          - name: reports\n"));
+    assert_mentions(&overtake(&console, &other).await["state_detail"], "Choose “Roll back”");
     console.decide("approver", 1, "accept").await.expect(409);
+    console.decide("approver", 1, "retry").await.expect(409);
+    assert_state(&console.settle(1, "roll-back").await, "rolled_back");
+    assert_eq!(console.file(), other);
+
+    let again = json!({"title": "Resize", "base": 1, "text": resized(128)});
+    console.call("editor", "POST /changes/1/versions", again).await.expect(201);
+    assert_state(&console.settle(1, "approve").await, "live");
+    assert_eq!(console.file(), other.replace("64Gi", "128Gi"));
+}
+
+#[tokio::test]
+async fn rolling_back_a_change_leaves_its_twin_live() {
+    let console = waiting().await;
+    overtake(&console, &resized(128)).await;
+    assert_state(&console.settle(1, "roll-back").await, "rolled_back");
+    assert_eq!(console.file(), resized(128));
+}
+
+#[tokio::test]
+async fn an_overtaken_change_is_rolled_back_even_if_it_would_have_been_irreversible() {
+    let queues = |largest: u32, applications: u32| {
+        let keys = [
+            ("queues", "a".to_owned()),
+            ("a.capacity", "100".to_owned()),
+            ("a.maximum-allocation-mb", largest.to_string()),
+            ("a.maximum-applications", applications.to_string()),
+        ];
+        write_properties(&keys.map(|(key, value)| (format!("yarn.scheduler.capacity.root.{key}"), value)).into())
+    };
+    let console = Fixture::without_import(&FILE_CLUSTER.replace("yunikorn", "capacity")).await;
+    console.edit_file(&queues(2048, 10));
+    console.poll().await;
+    console.decide("approver", console.propose(&queues(4096, 10)).await, "approve").await.expect(200);
+    play(&console, Duration::ZERO, vec![("write", done()), ("verify", Ok(Progress::Waiting(why())))]).await;
+    assert_mentions(&console.decide("approver", 1, "roll-back").await.expect(409), "cannot be rolled back safely");
+
+    overtake(&console, &queues(2048, 20)).await;
+    assert_state(&console.settle(1, "roll-back").await, "rolled_back");
+    assert_eq!(console.file(), queues(2048, 20));
 }

@@ -92,6 +92,12 @@ impl Fixture {
     }
 
     pub async fn declaring(config: &str) -> Self {
+        let fixture = Self::without_import(config).await;
+        fixture.poll().await;
+        fixture
+    }
+
+    pub async fn without_import(config: &str) -> Self {
         let mut fixture = Self::without_users(config).await;
         let db = &fixture.console.db;
         let people = [
@@ -106,7 +112,6 @@ impl Fixture {
             let request = NewToken { name: "tests".to_owned(), expires_in_days: None };
             fixture.tokens.insert(name, sessions::create_token(db, By::CONSOLE, name, request).await.unwrap().secret);
         }
-        fixture.poll().await;
         fixture
     }
 
