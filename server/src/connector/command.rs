@@ -1,6 +1,7 @@
 //! Runs a command from `queuewright.toml`.
 
 use std::{
+    fs::File,
     io::{self, Read, Seek, Write},
     path::Path,
     process::Stdio,
@@ -8,7 +9,7 @@ use std::{
 };
 
 use queuewright_schema::limits::MAX_BYTES;
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 use super::Fault;
 
@@ -17,13 +18,13 @@ const OUTPUT_BYTES: u64 = 2000;
 
 /// Runs `line` with `sh` in `folder`, and returns the end of what it printed.
 pub async fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, Fault> {
-    execute(line, folder, timeout, Stdio::null(), None).await
+    execute(line, folder, timeout, Task::Reload).await
 }
 
 /// All that the command prints on its standard output.
 pub async fn read(line: &str, folder: &Path, timeout: Duration) -> Result<String, Fault> {
     let mut text = tempfile::tempfile().map_err(cannot_run)?;
-    execute(line, folder, timeout, Stdio::null(), Some(&text)).await?;
+    execute(line, folder, timeout, Task::Read(&text)).await?;
     let read = text.rewind().and_then(|()| io::read_to_string(text.take(2 * MAX_BYTES as u64)));
     read.map_err(|error| Fault::Refused(format!("What the command printed cannot be read: {error}.")))
 }
@@ -32,31 +33,56 @@ pub async fn read(line: &str, folder: &Path, timeout: Duration) -> Result<String
 pub async fn write(line: &str, folder: &Path, timeout: Duration, text: &str) -> Result<(), Fault> {
     let mut input = tempfile::tempfile().map_err(cannot_run)?;
     input.write_all(text.as_bytes()).and_then(|()| input.rewind()).map_err(cannot_run)?;
-    execute(line, folder, timeout, input.into(), None).await.map(drop)
+    execute(line, folder, timeout, Task::Write(&input)).await.map(drop)
 }
 
 fn cannot_run(error: io::Error) -> Fault {
     Fault::Refused(format!("The command could not be run: {error}."))
 }
 
-async fn execute(
-    line: &str,
-    folder: &Path,
-    timeout: Duration,
-    input: Stdio,
-    stdout: Option<&std::fs::File>,
-) -> Result<String, Fault> {
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Reload,
+    /// Its standard output goes here.
+    Read(&'a File),
+    /// This is its standard input.
+    Write(&'a File),
+}
+
+/// A command that is killed with its whole process group, if it is dropped while it runs.
+///
+/// Killing only `sh` would leave a hung `ssh` behind at each poll, or let a write land after it was given up.
+struct Running {
+    child: Child,
+    leads_group: bool,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // There is an id only until the child is collected, so it cannot be another process's.
+        if let Some(id) = self.child.id().filter(|_| self.leads_group) {
+            // The standard library cannot signal a group.
+            std::process::Command::new("sh").args(["-c", &format!("kill -s KILL -- -{id}")]).output().ok();
+        }
+    }
+}
+
+async fn execute(line: &str, folder: &Path, timeout: Duration, task: Task<'_>) -> Result<String, Fault> {
     // Not a pipe, which a daemon that the command starts would hold open.
     let mut output = tempfile::tempfile().map_err(cannot_run)?;
-    let status = Command::new("sh")
-        .args(["-c", line])
-        .current_dir(folder)
-        .stdin(input)
-        .stdout(stdout.unwrap_or(&output).try_clone().map_err(cannot_run)?)
-        .stderr(output.try_clone().map_err(cannot_run)?)
-        .kill_on_drop(true)
-        .status();
-    let Ok(status) = tokio::time::timeout(timeout, status).await else {
+    let share = |file: &File| file.try_clone().map_err(cannot_run);
+    let mut command = Command::new("sh");
+    command.args(["-c", line]).current_dir(folder).kill_on_drop(true);
+    command.stdin(Stdio::null()).stdout(share(&output)?).stderr(share(&output)?);
+    match task {
+        // It may have started the scheduler itself, which has to live on.
+        Task::Reload => &mut command,
+        Task::Read(text) => command.stdout(share(text)?).process_group(0),
+        Task::Write(text) => command.stdin(share(text)?).process_group(0),
+    };
+    let mut running =
+        Running { child: command.spawn().map_err(cannot_run)?, leads_group: !matches!(task, Task::Reload) };
+    let Ok(status) = tokio::time::timeout(timeout, running.child.wait()).await else {
         return Err(Fault::Stuck(format!("The command did not end within {} s.", timeout.as_secs())));
     };
     let status = status.map_err(cannot_run)?;
@@ -68,7 +94,7 @@ async fn execute(
     }
 }
 
-fn tail(file: &mut std::fs::File) -> io::Result<String> {
+fn tail(file: &mut File) -> io::Result<String> {
     file.seek(io::SeekFrom::Start(file.metadata()?.len().saturating_sub(OUTPUT_BYTES)))?;
     let mut bytes = Vec::new();
     file.take(OUTPUT_BYTES).read_to_end(&mut bytes)?;

@@ -183,3 +183,16 @@ async fn a_write_that_reaches_only_one_file_needs_attention() {
     console.settle_drift("revert").await;
     assert_eq!(copies(), [AFTER, AFTER]);
 }
+
+#[tokio::test]
+async fn a_file_command_that_is_given_up_leaves_nothing_running() {
+    let (_manager, address) = serve(Manager { is_fair: true, ..Manager::default() }).await;
+    let files = "[{read = '(sleep 2; touch survived) | cat', write = 'true'}]";
+    let console = Fixture::declaring(&format!(
+        "[clusters.main]\nscheduler = 'fair'\nurls = ['{address}']\nfiles = {files}\napply_timeout_seconds = 1"
+    ))
+    .await;
+    assert_mentions(&console.check("Configuration readable").await, "did not end within 1 s");
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    assert!(!console.path("survived").exists());
+}
