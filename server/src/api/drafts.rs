@@ -12,6 +12,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     store::{
+        changes,
         drafts::{self, Key},
         revisions,
     },
@@ -52,6 +53,11 @@ pub async fn save_draft(
     let mut tx = console.db.write().await?;
     if revisions::bundle(&mut tx, cluster.id, draft.base).await?.is_none() {
         return Err(Error::invalid(format!("{} has no revision {}.", cluster.name, draft.base)));
+    }
+    if let Some(id) = change
+        && changes::find(&mut tx, id).await?.is_none_or(|change| change.cluster_id != cluster.id)
+    {
+        return Err(Error::invalid(format!("{} has no change {id}.", cluster.name)));
     }
     let serial = drafts::save(&mut tx, Key { user: actor.user.id, cluster: cluster.id, change }, &draft).await?;
     tx.commit().await?;

@@ -181,3 +181,15 @@ async fn history_cannot_be_rewritten() {
         assert!(error.to_string().contains("immutable"), "{error}");
     }
 }
+
+#[tokio::test]
+async fn a_draft_is_kept_only_for_a_change_that_exists() {
+    let console = Fixture::new().await;
+    let save = async |change: i64| {
+        let draft = json!({"base": 1, "serial": 0, "window": "one", "text": resized(1)});
+        console.call("editor", &format!("PUT /clusters/main/draft?change={change}"), draft).await
+    };
+    save(0).await.expect(422);
+    save(1).await.expect(422);
+    save(console.propose(&resized(128)).await).await.expect(200);
+}
