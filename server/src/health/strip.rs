@@ -21,17 +21,17 @@ impl Strip {
         (0..=BUCKETS).map(|index| (self.from + (index as f64 * self.width).round() as i64).max(oldest)).collect()
     }
 
-    /// Times outside the range fall into the nearest bucket.
-    fn index(&self, time: i64) -> usize {
-        (((time - self.from) as f64 / self.width) as usize).min(BUCKETS - 1)
+    /// How many buckets have ended by then.
+    fn ended_by(&self, time: i64) -> usize {
+        (((time - self.from) as f64 / self.width) as usize).min(BUCKETS)
     }
 
     /// A step that is wider than a bucket fills each one that it covers.
     pub fn latencies(&self, sums: &[LatencySum]) -> Vec<Option<Latency>> {
         let mut buckets = vec![None; BUCKETS];
         for sum in sums {
-            let first = self.index(sum.since);
-            let end = self.index(sum.since + sum.step).max(first + 1);
+            let first = self.ended_by(sum.since).min(BUCKETS - 1);
+            let end = self.ended_by(sum.since + sum.step).max(first + 1);
             buckets[first..end]
                 .fill(Some(Latency { mean_ms: sum.total_ms / f64::from(sum.polls), max_ms: sum.max_ms }));
         }

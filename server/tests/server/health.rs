@@ -222,3 +222,14 @@ async fn a_hung_cluster_delays_no_other() {
     drop(running);
     driver.await.unwrap();
 }
+
+#[tokio::test]
+async fn a_step_of_latency_that_outlasts_the_range_fills_its_last_bucket_too() {
+    let (console, from) = (Fixture::new().await, days_ago(10));
+    let (cluster, mut tx) = (console.console.cluster("main").unwrap().id, console.console.db.write().await.unwrap());
+    health::latency::record(&mut tx, cluster, from, std::time::Duration::from_secs(1)).await.unwrap();
+    tx.commit().await.unwrap();
+    let to = from + SignedDuration::from_mins(30);
+    let shown = console.get(&format!("/clusters/main/health?from={from}&to={to}")).await;
+    assert_eq!(column(&shown["latency"], "mean_ms"), json!(vec![1000.0; 90]));
+}
