@@ -92,6 +92,22 @@ async fn changing_a_password_ends_the_other_sessions() {
 }
 
 #[tokio::test]
+async fn a_password_that_is_reset_while_it_is_being_checked_no_longer_counts() {
+    let console = Fixture::new().await;
+    // A token's first use is written down, which would wait for the reset too.
+    console.call("editor", "GET /session", Value::Null).await.expect(200);
+    let mut tx = console.console.db.write().await.unwrap();
+    sqlx::query("UPDATE users SET password_hash = 'another'").execute(&mut *tx).await.unwrap();
+    let reset = async {
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        tx.commit().await.unwrap();
+    };
+    let change = console.call("editor", "PUT /session/password", json!({"current": PASSWORD, "new": "a new password"}));
+    let (signed_in, changed, ()) = tokio::join!(sign_in(&console, "editor", PASSWORD), change, reset);
+    assert_eq!([signed_in.status, changed.status], [401, 422]);
+}
+
+#[tokio::test]
 async fn wrong_passwords_are_throttled_by_name() {
     let console = Fixture::new().await;
     for _ in 0..5 {
@@ -142,6 +158,20 @@ async fn every_token_expires_and_an_admin_can_revoke_anyones() {
     sqlx::query("UPDATE credentials SET expires_at = created_at").execute(&mut *tx).await.unwrap();
     tx.commit().await.unwrap();
     console.call("viewer", "GET /session", Value::Null).await.expect(401);
+}
+
+#[tokio::test]
+async fn a_token_made_by_a_token_does_not_outlive_it() {
+    let console = Fixture::new().await;
+    let expiry = |token: &Value| token["expires_at"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+    let maker = expiry(&console.get("/tokens").await["items"][0]);
+    let lasting = |days: u16| json!({"name": "ci", "expires_in_days": days});
+    assert_eq!(expiry(&console.call("admin", "POST /tokens", lasting(730)).await.expect(201)["token"]), maker);
+    assert!(expiry(&console.call("admin", "POST /tokens", lasting(1)).await.expect(201)["token"]) < maker);
+
+    let cookie = sign_in(&console, "admin", PASSWORD).await.cookie();
+    let in_person = console.send(&[("cookie", &cookie), (CSRF_HEADER, "1")], "POST /tokens", lasting(730)).await;
+    assert!(expiry(&in_person.expect(201)["token"]) > maker);
 }
 
 #[tokio::test]

@@ -123,6 +123,19 @@ async fn behind_knox_only_the_changed_key_is_sent_with_basic_authentication() {
 }
 
 #[tokio::test]
+async fn a_password_keeps_its_spaces_and_an_empty_one_is_never_sent() {
+    let (manager, console) = capacity("", "password_file = 'password'").await;
+    fs::write(console.path("password"), "\n").unwrap();
+    console.poll().await;
+    assert_mentions(&console.check("Reachable").await, "password is empty");
+    assert_eq!(manager.lock().unwrap().requests, [""; 0]);
+
+    fs::write(console.path("password"), "\u{feff} a \r\n").unwrap();
+    console.poll().await;
+    assert_eq!(manager.lock().unwrap().requests[0], "GET /ws/v1/cluster/info Basic eWFybjogYSA=");
+}
+
+#[tokio::test]
 async fn the_store_and_not_the_status_tells_whether_an_update_worked() {
     let (manager, console) = capacity("", "").await;
     manager.lock().unwrap().ignores_updates = true;
@@ -169,4 +182,17 @@ async fn a_write_that_reaches_only_one_file_needs_attention() {
     fs::write(console.path("two.xml"), BEFORE).unwrap();
     console.settle_drift("revert").await;
     assert_eq!(copies(), [AFTER, AFTER]);
+}
+
+#[tokio::test]
+async fn a_file_command_that_is_given_up_leaves_nothing_running() {
+    let (_manager, address) = serve(Manager { is_fair: true, ..Manager::default() }).await;
+    let files = "[{read = '(sleep 2; touch survived) | cat', write = 'true'}]";
+    let console = Fixture::declaring(&format!(
+        "[clusters.main]\nscheduler = 'fair'\nurls = ['{address}']\nfiles = {files}\napply_timeout_seconds = 1"
+    ))
+    .await;
+    assert_mentions(&console.check("Configuration readable").await, "did not end within 1 s");
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    assert!(!console.path("survived").exists());
 }
