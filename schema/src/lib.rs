@@ -21,6 +21,7 @@ pub mod fair;
 pub mod form;
 pub mod hadoop;
 pub mod impact;
+mod keyed;
 pub mod limits;
 pub mod locks;
 mod mentions;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::{
     Diagnostic, Difference, DifferenceKind, ModelBuilder, Node, NodeKind, Rule, SchedulerKind, Version,
     catalogue::{Catalogue, Field},
-    value,
+    keyed, value,
 };
 
 /// The name of the settings among a revision's documents.
@@ -56,19 +56,13 @@ impl Settings {
 
     #[must_use]
     pub fn altered(mut self, alterations: &Alterations) -> Self {
-        for (key, value) in alterations {
-            match value {
-                Some(value) => self.0.insert(key.clone(), value.clone()),
-                None => self.0.remove(key),
-            };
-        }
+        keyed::alter(&mut self.0, alterations);
         self
     }
 
     /// What turns `base` into these.
     pub fn alterations_from(&self, base: &Self) -> Alterations {
-        let differing = base.0.keys().chain(self.0.keys()).filter(|key| base.get(key) != self.get(key));
-        differing.map(|key| (key.clone(), self.0.get(key).cloned())).collect()
+        keyed::alterations(&base.0, &self.0)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::{Constraint, ParseError};
-use crate::{Documents, Edit, Model};
+use crate::{Documents, Edit, Model, hadoop::rebased, keyed};
 
 /// The name of the library among a revision's documents.
 pub const DOCUMENT: &str = "constraints";
@@ -133,24 +133,17 @@ impl Library {
 
     #[must_use]
     pub fn altered(mut self, alterations: &Alterations) -> Self {
-        for (entries, altered) in [(&mut self.named, &alterations.named), (&mut self.queues, &alterations.queues)] {
-            for (key, entry) in altered {
-                match entry {
-                    Some(entry) => entries.insert(key.clone(), entry.clone()),
-                    None => entries.remove(key),
-                };
-            }
-        }
+        keyed::alter(&mut self.named, &alterations.named);
+        keyed::alter(&mut self.queues, &alterations.queues);
         self
     }
 
     /// What turns `base` into this.
     pub fn alterations_from(&self, base: &Self) -> Alterations {
-        let between = |old: &BTreeMap<String, Entry>, new: &BTreeMap<String, Entry>| {
-            let differing = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
-            differing.map(|key| (key.clone(), new.get(key).cloned())).collect()
-        };
-        Alterations { named: between(&base.named, &self.named), queues: between(&base.queues, &self.queues) }
+        Alterations {
+            named: keyed::alterations(&base.named, &self.named),
+            queues: keyed::alterations(&base.queues, &self.queues),
+        }
     }
 
     /// Admin constraints go with the queues that `edits` rename or move, and take the paths that `model` has for them.
@@ -164,10 +157,7 @@ impl Library {
                 _ => {}
             }
         }
-        let follow = |path: String, (from, to): &(&String, String)| match path.strip_prefix(*from) {
-            Some(below) if below.is_empty() || below.starts_with('.') => format!("{to}{below}"),
-            _ => path,
-        };
+        let follow = |path: String, (from, to): &(&String, String)| rebased(&path, from, to).unwrap_or(path);
         // Where two end up at one path, the one that was not there before is the newer.
         let (stay, go): (Vec<_>, Vec<_>) = std::mem::take(&mut self.queues)
             .into_iter()

@@ -12,6 +12,7 @@ pub use export::export;
 
 use crate::{
     Diagnostic, Document, Environment, Rule,
+    keyed::is_within,
     text::{LineIndex, xml},
 };
 
@@ -87,12 +88,12 @@ impl Unified {
         let node = problem.queue.as_deref().and_then(|path| model.find(path));
         let place = node.and_then(|node| self.places.get(node.id)).unwrap_or(&self.places[0]);
         let field = problem.field.as_deref().unwrap_or_default();
-        let holds = |outer: &str, inner: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        let around =
-            place.options.iter().filter(|option| holds(&option.field, field)).max_by_key(|option| option.field.len());
-        let option = around.or_else(|| place.options.iter().find(|option| holds(field, &option.field)));
+        let around = place
+            .options
+            .iter()
+            .filter(|option| is_within(field, &option.field))
+            .max_by_key(|option| option.field.len());
+        let option = around.or_else(|| place.options.iter().find(|option| is_within(&option.field, field)));
         if let Some(Written { field, tag, .. }) = option {
             problem.message = problem.message.replace(&format!("`{field}`"), &format!("`{tag}`"));
         }
