@@ -1,6 +1,6 @@
 //! Mistakes in one constraint. YARN checks none of them: a request that no node fits just waits, or is rejected.
 
-use super::{Attribute, Constraint, Count, Namespace, Scope, UNBOUNDED, changes, search::impossible};
+use super::{Attribute, Constraint, Count, Namespace, Scope, UNBOUNDED, check, search::impossible};
 use crate::{Diagnostic, Rule};
 
 pub(super) const CONTRADICTION: Rule =
@@ -28,7 +28,7 @@ const NESTED_PARTITION: Rule = Rule::warning(
 );
 
 pub const RULES: &[&Rule] = &[
-    &changes::INVALID,
+    &check::INVALID,
     &CONTRADICTION,
     &NEVER_STARTS,
     &IGNORED_VALUES,
@@ -37,8 +37,8 @@ pub const RULES: &[&Rule] = &[
     &ALWAYS_HOLDS,
     &DEAD_ALTERNATIVE,
     &NESTED_PARTITION,
-    &changes::CLASH,
-    &changes::NO_QUEUE,
+    &check::CLASH,
+    &check::NO_QUEUE,
 ];
 
 /// `own_tag` is that of the containers that the constraint places, where that is known. The most severe come first.
@@ -52,17 +52,11 @@ pub fn lint(constraint: &Constraint, own_tag: Option<&str>) -> Vec<Diagnostic> {
     }
     dead_alternatives(constraint, &mut found);
     let tests = constraint.tests();
-    found.extend(tests.iter().filter_map(|test| {
-        match test {
-        Constraint::Attribute(test) if test.is_partition() && tests.len() > 1 => Some(NESTED_PARTITION.report(format!(
-            "Beside other conditions, partition `{}` only filters: the `scheduler` handler still offers the nodes of \
-             the queue's default partition.",
-            test.value
-        ))),
+    found.extend(tests.iter().filter_map(|test| match test {
+        Constraint::Attribute(test) if test.is_partition() && tests.len() > 1 => Some(nested_partition(test)),
         Constraint::Attribute(test) => ignored_values(test),
         Constraint::Count(count) => one_more(count, own_tag?),
         _ => None,
-    }
     }));
     found.sort_by_key(|diagnostic| diagnostic.severity);
     found
@@ -106,6 +100,14 @@ fn dead_alternatives(constraint: &Constraint, found: &mut Vec<Diagnostic>) {
             dead_alternatives(child, found);
         }
     }
+}
+
+fn nested_partition(test: &Attribute) -> Diagnostic {
+    NESTED_PARTITION.report(format!(
+        "Beside other conditions, partition `{}` only filters: the `scheduler` handler still offers the nodes of \
+         the queue's default partition.",
+        test.value
+    ))
 }
 
 fn ignored_values(test: &Attribute) -> Option<Diagnostic> {

@@ -4,6 +4,7 @@
 //! [`Library`], explains them, and hands them to submitters.
 
 mod changes;
+mod check;
 mod compare;
 mod export;
 mod knowledge;
@@ -16,7 +17,8 @@ mod search;
 mod words;
 
 pub use self::{
-    changes::{Update, check, diff, merge},
+    changes::{Update, diff, merge},
+    check::check,
     compare::{Comparison, Effect, Example, compare},
     export::{Export, Format, Request, TAG_LABEL, export},
     library::{Alterations, DOCUMENT, Entry, Library, Subject},

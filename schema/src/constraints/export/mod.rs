@@ -6,7 +6,7 @@ mod services;
 use serde::{Deserialize, Serialize};
 
 pub use self::kubernetes::TAG_LABEL;
-use super::{Constraint, Library, Subject, UNBOUNDED, changes::is_full_path, lint};
+use super::{Constraint, Library, Subject, UNBOUNDED, check::is_full_path, lint};
 use crate::{Diagnostic, Model};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
