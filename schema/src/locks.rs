@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::{Diagnostic, Difference, NodeKind, Rule, SchedulerKind, settings, value};
+use crate::{Diagnostic, Difference, NodeKind, Rule, SchedulerKind, keyed::is_within, settings};
 
 pub const LOCKED: Rule = Rule::error("locked", "The change alters a field that `queuewright.toml` locks.");
 
@@ -41,10 +42,6 @@ impl fmt::Display for Lock {
     }
 }
 
-fn is_within(name: &str, holder: &str) -> bool {
-    name.strip_prefix(holder).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 impl Lock {
     /// A misspelt lock would protect nothing.
     pub fn names_a_field(&self, kind: SchedulerKind) -> bool {
@@ -73,24 +70,31 @@ impl Lock {
     }
 
     /// A queue that comes or goes alters each field that it sets.
-    fn forbids(&self, kind: SchedulerKind, difference: &Difference) -> bool {
+    fn forbids(&self, difference: &Difference) -> bool {
         if let Some(field) = &difference.field {
             return self.covers(&difference.queue, field);
         }
         let fields = difference.before.as_ref().or(difference.after.as_ref());
-        let sets_it = |node| {
-            let path = kind.scheduler().catalogue().fields_of(node).split(&self.field);
-            fields.is_some_and(|fields| value::get(fields, &path).is_some())
-        };
         self.covers_queue(&difference.queue)
-            && (self.field == "*" || sets_it(NodeKind::Queue) || sets_it(NodeKind::Settings))
+            && (self.field == "*" || fields.is_some_and(|fields| sets(fields, &self.field)))
+    }
+}
+
+/// Whether `holder` has the field or a member of it. A key can itself have dots, as Capacity's do.
+fn sets(holder: &Value, field: &str) -> bool {
+    let has =
+        |key: &str, member| is_within(key, field) || (is_within(field, key) && sets(member, &field[key.len() + 1..]));
+    match holder {
+        Value::Object(members) => members.iter().any(|(key, member)| has(key, member)),
+        Value::Array(items) => items.iter().enumerate().any(|(index, item)| has(&index.to_string(), item)),
+        _ => false,
     }
 }
 
 /// An error for each difference that a lock forbids.
-pub fn check(kind: SchedulerKind, locks: &[Lock], differences: &[Difference]) -> Vec<Diagnostic> {
+pub fn check(_kind: SchedulerKind, locks: &[Lock], differences: &[Difference]) -> Vec<Diagnostic> {
     let report = |difference: &Difference| {
-        let lock = locks.iter().find(|lock| lock.forbids(kind, difference))?;
+        let lock = locks.iter().find(|lock| lock.forbids(difference))?;
         let field = difference.field.clone().unwrap_or_else(|| lock.field.clone());
         let place = if difference.queue.is_empty() { String::new() } else { format!(" of {}", difference.queue) };
         let message =

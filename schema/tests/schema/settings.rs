@@ -83,3 +83,17 @@ fn a_lock_forbids_what_it_names_and_nothing_else() {
         assert_eq!(found, forbids, "{lock}");
     }
 }
+
+#[test]
+fn a_lock_covers_the_dotted_members_of_a_queue_that_comes_or_goes() {
+    let kind = SchedulerKind::Capacity;
+    let parse = |properties: &str| Document::parse(kind, format!("<configuration>{properties}</configuration>"));
+    let with = parse(
+        "<property name='yarn.scheduler.capacity.root.queues' value='a'/>\
+         <property name='yarn.scheduler.capacity.root.a.accessible-node-labels.gpu.capacity' value='100'/>",
+    );
+    for differences in [diff(&parse(""), &with), diff(&with, &parse(""))] {
+        let forbidden = |lock: &str| locks::check(kind, &[Lock::from(lock.to_owned())], &differences).len();
+        assert_eq!(["accessible-node-labels", "capacity"].map(forbidden), [1, 0]);
+    }
+}
