@@ -1,12 +1,28 @@
-//! Field values as people read them.
+//! Field values and counts as people read them.
 
 use serde_json::Value;
 
 use crate::{
     Node, Scheduler,
     catalogue::{Field, uncapitalised},
+    resources::amount_parts,
     value,
 };
+
+/// "1 child", "2 children".
+pub(crate) fn counted(number: impl ToString, one: &str, several: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {}", if number == "1" { one } else { several })
+}
+
+/// An amount that says what it is of: "8 GiB", "1 pod", "2 nvidia.com/gpu".
+pub(crate) fn named_amount(resource: &str, amount: i64) -> String {
+    match amount_parts(resource, amount) {
+        _ if resource == "pods" => counted(amount, "pod", resource),
+        (number, "") => format!("{number} {resource}"),
+        (number, unit) => format!("{number} {unit}"),
+    }
+}
 
 /// A value on one line: "2 TiB", or for a record "max memory 2 TiB, sort policy fair".
 pub fn value_in_words(scheduler: &dyn Scheduler, node: &Node, path: &[String], value: &Value) -> String {

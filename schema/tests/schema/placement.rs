@@ -264,3 +264,36 @@ fn only_3_3_looks_a_mapped_queue_up_by_its_short_name_and_keeps_dots() {
     let by_version = ["3.3", "3.4"].map(|release| placed(managed, release, "etl.bot").unwrap());
     assert_eq!(by_version, ["root.a.etl.bot", "root.a.etl_dot_bot"]);
 }
+
+fn user_limits(document: &Document, queue: &str) -> Vec<String> {
+    let placer = document.scheduler().placer(document.model(), &newest(document.kind()), &[]);
+    words(&placer.user_limits(document.model().find(queue).unwrap().id, &job(json!({"user": "web"}))))
+}
+
+#[test]
+fn one_of_a_thing_is_singular() {
+    let text = YUNIKORN.replace("maxapplications: 50", "maxapplications: 1, maxresources: {pods: 1}");
+    let limits = user_limits(&Document::parse(SchedulerKind::Yunikorn, text), "root.ml.tiny");
+    assert_eq!(limits, ["each user: 1 pod, 1 running application from root"]);
+    for (key, value, words) in [("max-queues", "1", "has 1 child,"), ("maximum-queue-depth", "0", "is 1 level below")] {
+        let key = format!("root.users.auto-queue-creation-v2.{key}");
+        let document = capacity(by_user(true), &[FLEXIBLE, (&key, value)]);
+        let placement = place(&document, &version("3.4"), json!({"user": "web"}));
+        assert!(placement.rejection().is_some_and(|reason| reason.contains(words)), "{placement:?}");
+    }
+}
+
+#[test]
+fn capacitys_global_limits_hold_for_a_queue_without_its_own() {
+    let document = capacity(json!([]), &[("max-parallel-apps", "7"), ("user-limit-factor", "2")]);
+    let limits = user_limits(&document, "root.users.etl");
+    assert!(limits[0].ends_with("(2 × the guarantee) from the settings"), "{limits:?}");
+    assert_eq!(limits.last().unwrap(), "running applications of all users: 7 from the settings");
+}
+
+#[test]
+fn a_default_queue_that_keeps_doubling_is_cut_short() {
+    let rule = json!({"type": "user", "matches": "*", "policy": "setDefaultQueue", "value": "%default.%default"});
+    let placement = place(&capacity(vec![rule; 16].into(), &[]), &version("3.4"), json!({"user": "web"}));
+    assert!(placement.rejection().is_some_and(|reason| reason.contains("longer than")), "{:?}", placement.queue);
+}

@@ -11,6 +11,7 @@ use crate::{
     },
     hadoop::{self, Cluster, java, text},
     placement::{Flag, Known, Setting, Trial, lineage},
+    words::counted,
 };
 
 const V2: &str = "auto-queue-creation-v2";
@@ -112,7 +113,8 @@ impl ResourceManager {
         let key = format!("{}.max-queues", if managed { "auto-create-child-queue" } else { V2 });
         let most = self.key(above, &key).and_then(java::integer).unwrap_or(MOST_CHILDREN);
         if nearest.children as i64 >= most {
-            return Some(format!("{above} has {} children, and `{key}` is {most}", nearest.children));
+            let children = counted(nearest.children, "child", "children");
+            return Some(format!("{above} has {children}, and `{key}` is {most}"));
         }
         if managed {
             return None;
@@ -120,7 +122,8 @@ impl ResourceManager {
         let (depth, deepest) = (path[declared.path.len()..].matches('.').count(), self.deepest(&declared.path));
         if depth as i64 > deepest {
             return Some(format!(
-                "it is {depth} levels below {}, and `{V2}.maximum-queue-depth` is {deepest}",
+                "it is {} below {}, and `{V2}.maximum-queue-depth` is {deepest}",
+                counted(depth, "level", "levels"),
                 declared.path
             ));
         }

@@ -96,7 +96,8 @@ impl ResourceManager {
                 let (min, max) = (declared.allotment.min[MEMORY], declared.allotment.max[MEMORY]);
                 let most = Cluster::memory_words(((min as f32 * factor) as i64).min(max));
                 let value = format!("{most} ({} × the guarantee)", decimal(factor));
-                settings.push(Setting::new("each user", value, text(queue, FACTOR).map(|_| &*queue.path)));
+                let global = self.setting(FACTOR).filter(|_| self.modern).map(|_| "");
+                settings.push(Setting::new("each user", value, text(queue, FACTOR).map(|_| &*queue.path).or(global)));
             }
             settings.push(Setting::new("applications of each user", room.each_user.to_string(), None));
         }
@@ -104,12 +105,14 @@ impl ResourceManager {
         let in_cluster = keys.iter().find_map(|key| self.setting(key));
         settings
             .extend(in_cluster.map(|most| Setting::new("running applications in the cluster", most.trim(), Some(""))));
-        let shared =
-            path().filter_map(|node| Some((java::integer(text(node, PARALLEL)?)?, node))).min_by_key(|(most, _)| *most);
+        let shared = path().filter_map(|node| {
+            let own = text(node, PARALLEL).map(|most| (most, &*node.path));
+            let (most, from) = own.or_else(|| Some((self.setting(PARALLEL)?, "")))?;
+            Some((java::integer(most)?, from))
+        });
+        let shared = shared.min_by_key(|(most, _)| *most);
         settings.extend(
-            shared.map(|(most, node)| {
-                Setting::new("running applications of all users", most.to_string(), Some(&node.path))
-            }),
+            shared.map(|(most, from)| Setting::new("running applications of all users", most.to_string(), Some(from))),
         );
         settings
     }

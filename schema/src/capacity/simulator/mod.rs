@@ -96,7 +96,7 @@ pub(super) struct ResourceManager {
     /// By node id, from the root's.
     declared: Vec<Declared>,
     queues: Queues,
-    /// The paths of the queues that have each short name.
+    /// The paths of the queues that have each short name, sorted.
     by_name: HashMap<String, Vec<Arc<str>>>,
     /// The keys that reach queues which are not in the file, without the scheduler's prefix.
     for_new_queues: BTreeMap<String, String>,
@@ -123,6 +123,7 @@ impl ResourceManager {
         for queue in queues.iter() {
             by_name.entry(queue.name().to_owned()).or_default().push(queue.path.clone());
         }
+        by_name.values_mut().for_each(|paths| paths.sort_unstable());
         let keys = tree.model.nodes().iter().flat_map(|node| {
             let fields = texts(node).filter(|(field, _)| field.contains("template.") || field.starts_with("root."));
             fields.filter_map(|(field, value)| {
@@ -177,10 +178,8 @@ impl ResourceManager {
 
     /// Why [`Self::find`] gives nothing, as a clause.
     fn not_found(&self, name: &str) -> String {
-        let mut paths: Vec<&str> = self.by_name.get(name).into_iter().flatten().map(|path| &**path).collect();
-        paths.sort_unstable();
-        match paths[..] {
-            [first, second, ..] => format!("`{name}` could be {first} or {second}"),
+        match self.by_name.get(name).map(Vec::as_slice) {
+            Some([first, second, ..]) => format!("`{name}` could be {first} or {second}"),
             _ => format!("there is no queue `{name}`"),
         }
     }

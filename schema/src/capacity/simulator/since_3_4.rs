@@ -13,6 +13,9 @@ use crate::{
 /// `YarnConfiguration.DEFAULT_APPLICATION_NAME`.
 pub(super) const UNNAMED: &str = "N/A";
 
+/// Rules that build `%default` from itself can double it each time.
+const LONGEST_DEFAULT: usize = 4096;
+
 /// Why a target cannot be used, as a clause, and the flag that decided so.
 type Unusable = (String, Option<Flag>);
 
@@ -43,6 +46,10 @@ impl ResourceManager {
                 }
                 Action::SetDefault(queue) => {
                     default = substitute(trial, queue, &default);
+                    if default.len() > LONGEST_DEFAULT {
+                        let reason = format!("It makes the default queue's name longer than {LONGEST_DEFAULT} bytes.");
+                        return trial.rule(index, title(rule)).reject(reason);
+                    }
                     trial.rule(index, title(rule)).pass(format!("It makes `{default}` the default queue."));
                     continue;
                 }

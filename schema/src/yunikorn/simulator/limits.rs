@@ -7,6 +7,7 @@ use crate::{
     Model, Node,
     placement::{Job, Setting},
     resources::amount_text,
+    words::{counted, named_amount},
     yunikorn::{
         fields::{Fields, amounts, has_template, texts},
         resources_in_effect,
@@ -87,12 +88,8 @@ fn names<'a>(entry: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + Clo
 }
 
 fn words(entry: &Value) -> String {
-    let resources = amounts(entry.at("maxresources")).map(|(resource, amount)| match amount_text(resource, amount) {
-        count if count.contains(' ') => count,
-        count => format!("{count} {resource}"),
-    });
+    let resources = amounts(entry.at("maxresources")).map(|(resource, amount)| named_amount(resource, amount));
     let applications = entry.max_applications().filter(|&most| most > 0);
-    let applications =
-        applications.map(|most| format!("{most} running application{}", if most == 1 { "" } else { "s" }));
+    let applications = applications.map(|most| counted(most, "running application", "running applications"));
     resources.chain(applications).collect::<Vec<_>>().join(", ")
 }
