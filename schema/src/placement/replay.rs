@@ -17,7 +17,10 @@ const MOST_LISTED: usize = 200;
 pub fn replay(old: &Placer, new: &Placer, examples: &[Example], seen: &[SeenApplication]) -> Replay {
     let blind = new.blind_spot();
     let examples: Vec<_> = examples.iter().map(|example| replay_example(old, new, example, blind.as_ref())).collect();
-    let mut applications: Vec<_> = seen.iter().map(|seen| replay_seen(old, new, seen, blind.as_ref())).collect();
+    let same_rules = old.rules() == new.rules();
+    let verdict =
+        |seen: &SeenApplication, job: &Job| blind.clone().map_or_else(|| judge(old, new, same_rules, seen, job), Err);
+    let mut applications: Vec<_> = seen.iter().map(|seen| replay_seen(seen, verdict)).collect();
     applications.retain(|replayed| replayed.shift != Shift::Stays);
     applications.sort_by_key(|replayed| replayed.shift);
     let affected = applications.len();
@@ -49,15 +52,17 @@ fn explanation(placement: &Placement) -> String {
     .unwrap_or_default()
 }
 
-fn replay_seen(old: &Placer, new: &Placer, seen: &SeenApplication, blind: Option<&String>) -> Replayed {
+/// The queue under the new rules and why, or why that is not known.
+type Verdict = Result<(Option<String>, String), String>;
+
+fn replay_seen(seen: &SeenApplication, verdict: impl Fn(&SeenApplication, &Job) -> Verdict) -> Replayed {
     let job = Job {
         user: seen.user.clone(),
         groups: seen.groups.clone().unwrap_or_default(),
         app_name: seen.name.clone(),
         ..Job::default()
     };
-    let verdict = blind.cloned().map_or_else(|| judge(old, new, seen, &job), Err);
-    let (shift, after, reason) = match verdict {
+    let (shift, after, reason) = match verdict(seen, &job) {
         Ok((after, reason)) if after.as_ref() == Some(&seen.queue) => (Shift::Stays, after, reason),
         Ok((None, reason)) => (Shift::Rejected, None, reason),
         Ok((after, reason)) => (Shift::Moves, after, reason),
@@ -66,8 +71,7 @@ fn replay_seen(old: &Placer, new: &Placer, seen: &SeenApplication, blind: Option
     Replayed { job, before: Some(seen.queue.clone()), after, shift, reason }
 }
 
-/// The queue under the new rules and why, or why that is not known.
-fn judge(old: &Placer, new: &Placer, seen: &SeenApplication, job: &Job) -> Result<(Option<String>, String), String> {
+fn judge(old: &Placer, new: &Placer, same_rules: bool, seen: &SeenApplication, job: &Job) -> Verdict {
     let is_hidden = |input: &Input| match input {
         Input::Groups => seen.groups.is_none(),
         Input::AppName => seen.name.is_none(),
@@ -76,11 +80,17 @@ fn judge(old: &Placer, new: &Placer, seen: &SeenApplication, job: &Job) -> Resul
     let mut guesses = Guesses::new(job, &seen.queue);
     let (mut outcomes, mut rests_on, mut newly_read) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     let mut differs_anywhere = false;
+    let (mut all_groups, mut changed_groups) = (BTreeSet::new(), BTreeSet::new());
     while let Some(guess) = guesses.next() {
         let ((before, old_read), (after, new_read)) = (old.try_out(&guess), new.try_out(&guess));
         differs_anywhere |= before.queue != after.queue;
-        guesses.vary(&guess, &old_read, is_hidden);
-        guesses.vary(&guess, &new_read, is_hidden);
+        // The guesses may run out, so the groups that only one side asks about come first.
+        let changed: Vec<_> = old_read.groups.symmetric_difference(&new_read.groups).collect();
+        for read in [&old_read, &new_read] {
+            guesses.vary(&guess, read, &changed, is_hidden);
+        }
+        changed_groups.extend(changed.into_iter().cloned());
+        all_groups.extend(old_read.groups);
         if before.queue.as_ref() == Some(&seen.queue) {
             newly_read.extend(new_read.inputs.difference(&old_read.inputs).filter(|input| is_hidden(input)).cloned());
             rests_on.extend(new_read.inputs.into_iter().filter(is_hidden));
@@ -89,8 +99,18 @@ fn judge(old: &Placer, new: &Placer, seen: &SeenApplication, job: &Job) -> Resul
             }
         }
     }
-    // Each group that an access list names has been tried, whereas a new rule may make a queue of any name.
-    if newly_read.contains(&Input::Groups) && old.rules() == new.rules() {
+    if is_hidden(&Input::Groups) && outcomes.len() < 2 && guesses.ran_out() {
+        let tried: HashSet<_> = guesses.jobs.iter().flat_map(|job| &job.groups).collect();
+        let has_untried = |groups: &BTreeSet<String>| groups.iter().any(|group| !tried.contains(group));
+        if has_untried(&changed_groups) || (has_untried(&all_groups) && !same_rules) {
+            return Err(
+                "It depends on the user's groups, which the scheduler does not show. There are too many to try."
+                    .to_owned(),
+            );
+        }
+    }
+    // Each group that matters to an access list has been tried, whereas a new rule may make a queue of any name.
+    if same_rules {
         newly_read.remove(&Input::Groups);
     }
     match &outcomes[..] {
@@ -143,8 +163,12 @@ impl Guesses {
         self.jobs.get(self.tried - 1).cloned()
     }
 
-    fn vary(&mut self, job: &Job, read: &Consulted, is_hidden: impl Fn(&Input) -> bool) {
-        if self.jobs.len() == MOST_GUESSES {
+    fn ran_out(&self) -> bool {
+        self.jobs.len() == MOST_GUESSES
+    }
+
+    fn vary(&mut self, job: &Job, read: &Consulted, first_groups: &[&String], is_hidden: impl Fn(&Input) -> bool) {
+        if self.ran_out() {
             return;
         }
         let mut variants = Vec::new();
@@ -153,7 +177,8 @@ impl Guesses {
             variants.last_mut().map(change);
         };
         let short_names = self.names.iter().filter(|name| !name.contains('.'));
-        for input in read.inputs.iter().filter(|input| is_hidden(input)) {
+        // Groups last, since a long access list would leave no guess for anything else.
+        for input in read.inputs.iter().rev().filter(|input| is_hidden(input)) {
             match input {
                 // Its own path, its own name, or something else: a job does not ask for a parent.
                 Input::Queue if job.queue.is_none() => {
@@ -168,15 +193,15 @@ impl Guesses {
                     short_names.clone().for_each(|name| add(&|job| job.app_name = Some(name.clone())));
                 }
                 Input::Groups if job.groups.len() < 2 => {
-                    let others =
-                        read.groups.iter().chain(short_names.clone()).filter(|name| !job.groups.contains(name));
+                    let names = first_groups.iter().copied().chain(&read.groups).chain(short_names.clone());
+                    let others = names.filter(|name| !job.groups.contains(name));
                     others.for_each(|name| add(&|job| job.groups.push(name.clone())));
                 }
                 _ => {}
             }
         }
         for variant in variants {
-            if self.jobs.len() < MOST_GUESSES && self.known.insert(variant.clone()) {
+            if !self.ran_out() && self.known.insert(variant.clone()) {
                 self.jobs.push(variant);
             }
         }

@@ -69,3 +69,24 @@ fn hidden_groups_matter_only_where_the_change_touches_them() {
     assert_eq!(narrowed.shift, Shift::Unknown);
     assert!(narrowed.reason.contains("the user's groups"), "{}", narrowed.reason);
 }
+
+#[test]
+fn a_group_taken_from_a_long_access_list_is_noticed() {
+    let kind = SchedulerKind::Yunikorn;
+    let placer = |(on_root, on_leaf): (usize, usize)| {
+        let acl = |name, count| (0..count).map(|index| format!("{name}{index:03}")).collect::<Vec<_>>().join(",");
+        let (root, leaf) = (acl("staff", on_root), acl("team", on_leaf));
+        let text = format!(
+            "partitions: [{{name: default, queues: [{{name: root, submitacl: ' {root}', \
+             queues: [{{name: default}}, {{name: a, submitacl: ' {leaf}'}}]}}]}}]"
+        );
+        kind.scheduler().placer(Document::parse(kind, text).model(), &newest(kind), &[])
+    };
+    let shift = |old, new| {
+        let replay = replay(&placer(old), &placer(new), &[], &[seen("web", None, "root.a")]);
+        replay.applications.first().map(|listed| listed.shift)
+    };
+    assert_eq!(shift((1, 300), (1, 299)), Some(Shift::Unknown));
+    assert_eq!(shift((300, 2), (300, 1)), Some(Shift::Unknown));
+    assert_eq!(shift((1, 300), (1, 300)), None);
+}
