@@ -116,6 +116,9 @@ impl Division {
         let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| (0.0..=1e9).contains(number));
         let amount = match (&self.unit, typed.trim().strip_suffix('%').and_then(number)) {
             (Unit::Percent, percent) => percent.or_else(|| number(typed)).map(scaled),
+            (Unit::Weight, Some(percent)) => Some(self.at_fraction(index, percent / 100.0).ok_or(
+                "A share makes a weight only if it is below 100% and a sibling has weight too. Type the weight itself.",
+            )?),
             (_, Some(percent)) => self.at_fraction(index, percent / 100.0),
             (Unit::Weight, None) => number(typed.trim().trim_end_matches(['w', 'W'])).map(scaled),
             (Unit::Amount(resource), None) => scheduler.forms().typed_amount(resource, typed),
@@ -133,9 +136,10 @@ impl Division {
 
     /// The amount at which a part is this fraction of its parent.
     pub fn at_fraction(&self, index: usize, fraction: f64) -> Option<i64> {
+        let others = self.sum() - self.parts[index].amount;
         let exact = match self.unit {
-            Unit::Weight if fraction >= 1.0 => return None,
-            Unit::Weight => (self.sum() - self.parts[index].amount) as f64 * fraction / (1.0 - fraction),
+            Unit::Weight if fraction >= 1.0 || others == 0 => return None,
+            Unit::Weight => others as f64 * fraction / (1.0 - fraction),
             _ => self.whole? as f64 * fraction,
         };
         let grain = self.grain(exact as i64, 50);
@@ -183,13 +187,16 @@ impl Division {
         let others: Vec<usize> = (0..amounts.len()).filter(|&other| other != index && !locked(other)).collect();
         let sum = (self.sum() - part.amount).saturating_add(amount);
         let lack = match (&self.unit, self.whole) {
-            (Unit::Percent, Some(whole)) if others.is_empty() && sum != whole => {
+            (Unit::Percent, Some(whole)) if others.is_empty() && sum > whole => {
+                return Err(format!("The locked queues have {} too much. Unlock one first.", self.words(sum - whole)));
+            }
+            (Unit::Percent, Some(whole)) if others.is_empty() && sum < whole => {
                 return Err(format!("No other queue is free to take the remaining {}.", self.words(whole - sum)));
             }
             (Unit::Percent, Some(whole)) => whole - sum,
             // A locked weight keeps its share only while the sum stays.
             (Unit::Weight, _) if others.len() + 1 < amounts.len() => {
-                let free: i64 = others.iter().map(|&other| amounts[other]).sum();
+                let free = total_of(&amounts, &others);
                 if amount != part.amount && (others.is_empty() || amount - part.amount > free) {
                     return Err("That would change the share of a locked queue. Unlock another first.".to_owned());
                 }
@@ -213,14 +220,14 @@ impl Division {
     pub fn evened(&self, locked: &dyn Fn(usize) -> bool) -> Vec<i64> {
         let mut amounts = if self.unit == Unit::Percent { self.filled(locked) } else { self.amounts() };
         let free: Vec<usize> = (0..amounts.len()).filter(|&index| !locked(index)).collect();
-        let total = free.iter().map(|&index| amounts[index]).fold(0, i64::saturating_add);
+        let total = total_of(&amounts, &free);
         let grain = self.grain(total, free.len() * 200);
         let each = total / free.len().max(1) as i64 / grain * grain;
         for &index in &free {
             amounts[index] = each.min(self.parts[index].most).max(self.parts[index].least);
         }
         if self.unit != Unit::Weight {
-            let left = total - free.iter().map(|&index| amounts[index]).fold(0, i64::saturating_add);
+            let left = total - total_of(&amounts, &free);
             self.spread(&mut amounts, &free, left);
         }
         amounts
@@ -258,4 +265,8 @@ impl Division {
             .filter_map(|(part, amount)| Some(scheduler.forms().assign(self, model.find(&part.path)?, *amount)))
             .collect()
     }
+}
+
+fn total_of(amounts: &[i64], among: &[usize]) -> i64 {
+    among.iter().map(|&index| amounts[index]).fold(0, i64::saturating_add)
 }

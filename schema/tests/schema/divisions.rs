@@ -234,3 +234,25 @@ fn what_absolute_resources_leave_unassigned_is_reported() {
     let moved = switch_mode(&document, &sized(newest(CAPACITY)), &request).unwrap().moved;
     assert_eq!(moved.iter().map(|(path, ..)| path).collect::<Vec<_>>(), ["root.a"]);
 }
+
+#[test]
+fn a_share_that_no_weight_gives_is_refused() {
+    let document = capacity(&[("root.queues", "a"), ("root.a.capacity", "2w")]);
+    let refusal = set(&document, &divisions(&document, "root")[0], 0, "25%", &[]).unwrap_err();
+    assert!(refusal.ends_with("Type the weight itself."), "{refusal}");
+}
+
+#[test]
+fn locked_percentages_above_a_hundred_are_named() {
+    let document = capacity(&[("root.queues", "a,b,c"), ("root.b.capacity", "60"), ("root.c.capacity", "60.5")]);
+    let refusal = set(&document, &divisions(&document, "root")[0], 0, "0", &[1, 2]).unwrap_err();
+    assert_eq!(refusal, "The locked queues have 20.5% too much. Unlock one first.");
+}
+
+#[test]
+fn many_huge_weights_do_not_overflow() {
+    let queues: String =
+        (0..10_000).map(|index| format!("<queue name='q{index}'><weight>1e9</weight></queue>")).collect();
+    let document = Document::parse(SchedulerKind::Fair, format!("<allocations>{queues}</allocations>"));
+    assert!(set(&document, &divisions(&document, "root")[0], 0, "1", &[1]).is_ok());
+}
