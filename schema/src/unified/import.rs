@@ -61,6 +61,7 @@ fn read_tree(text: &str) -> Result<Tree, Box<Diagnostic>> {
         builder: ModelBuilder::new(kind == SchedulerKind::Yunikorn),
         places: Vec::new(),
         inherited: Vec::new(),
+        inherited_bytes: 0,
     };
     let plain = named.is_none() && kind == SchedulerKind::Fair;
     if plain {
@@ -80,6 +81,10 @@ fn read_tree(text: &str) -> Result<Tree, Box<Diagnostic>> {
         .unwrap_or(0);
     for (index, tree) in trees.into_iter().enumerate() {
         reader.tree(tree, index == main);
+    }
+    if reader.inherited_bytes > MAX_BYTES {
+        let message = format!("With its inherited options written out, the file has more than {MAX_BYTES} bytes.");
+        return Err(Document::TOO_LARGE.report(message).into());
     }
     if plain && reader.builder.nodes().len() == 2 {
         reader.queue(1, 1, "default", None, Vec::new());
@@ -135,6 +140,8 @@ struct Reader {
     places: Vec<Place>,
     /// What the queues above hand down, the nearest last.
     inherited: Vec<(Setting, Reach)>,
+    /// Of all that has been handed down, which a short file can make enormous.
+    inherited_bytes: usize,
 }
 
 fn queues_in<'a, 'text>(element: Element<'a, 'text>) -> Vec<Element<'a, 'text>> {
@@ -249,10 +256,16 @@ impl Reader {
     }
 
     /// The nearest value counts. The items of a list are all inherited, unless the queue has a list of its own.
-    fn inherit(&self, own: &mut Gathered, above: usize, is_leaf: bool) {
+    fn inherit(&mut self, own: &mut Gathered, above: usize, is_leaf: bool) {
+        if self.inherited_bytes > MAX_BYTES {
+            return;
+        }
         let reaching = self.inherited[..above].iter().filter(|(_, reach)| is_leaf || *reach == Reach::Subtree);
         let missing: Vec<_> = reaching.filter(|(setting, _)| !own.has(&setting.path)).collect();
-        missing.into_iter().for_each(|(setting, _)| own.add(setting.clone()));
+        for (setting, _) in missing {
+            self.inherited_bytes += setting.bytes();
+            own.add(setting.clone());
+        }
     }
 
     fn is_marked_parent(&mut self, element: Element, has_children: bool) -> bool {

@@ -14,6 +14,11 @@ use crate::{
     text::xml,
 };
 
+/// YAML's limit for a key.
+const LONGEST_KEY: usize = 1024;
+/// A rule's `parent` can repeat without end in a dotted name, and the value would then be too deep for the stack.
+const MOST_PARTS: usize = 6;
+
 pub(super) fn is_rule(field: Field) -> bool {
     field.named("create").is_some()
 }
@@ -39,6 +44,13 @@ pub(super) struct Setting {
     pub listed: bool,
     /// The option itself, then those within it. Their fields go on from the item's place in its list.
     pub written: Vec<Written>,
+}
+
+impl Setting {
+    /// About the least that it takes in the scheduler's own file.
+    pub fn bytes(&self) -> usize {
+        8 + self.path.iter().map(String::len).sum::<usize>() + crate::value::to_text(&self.value).len()
+    }
 }
 
 /// Fields as they are gathered, with their places.
@@ -117,7 +129,7 @@ impl OptionReader {
         if self.kind == SchedulerKind::Fair && !xml::is_tag(key.trim_matches(['<', '>'])) {
             return Err(format!("The Fair Scheduler can have no option called `{key}`."));
         }
-        let path = if self.kind == SchedulerKind::Yunikorn { holder.split(key) } else { vec![key.to_owned()] };
+        let path = if self.kind == SchedulerKind::Yunikorn { split(holder, key)? } else { vec![key.to_owned()] };
         let field = holder.descend(&path);
         if field.is_some_and(|field| field.structural) && (scope != Scope::Record) {
             return Err(format!(
@@ -172,6 +184,13 @@ impl OptionReader {
         written.extend(record.written.into_iter().map(|inner| Written { field: format!(".{}", inner.field), ..inner }));
         Ok(record.fields.into())
     }
+}
+
+fn split(holder: Field, key: &str) -> Result<Vec<String>, String> {
+    let path = (key.len() <= LONGEST_KEY).then(|| holder.split(key)).filter(|path| path.len() <= MOST_PARTS);
+    path.ok_or_else(|| {
+        format!("An option's name can have at most {LONGEST_KEY} bytes and go {MOST_PARTS} levels deep.")
+    })
 }
 
 fn amounts(tag: &str, text: &str) -> Result<Value, String> {

@@ -105,3 +105,18 @@ fn problems_have_the_unified_files_lines_and_names() {
     assert!(problems[0].message.contains("`max-running-apps`"), "{}", problems[0].message);
     assert_eq!(Unified::read("<scheduler>\n<queue></scheduler>").unreadable().unwrap().line, Some(2));
 }
+
+#[test]
+fn a_dotted_name_cannot_nest_without_end() {
+    let name = format!("placementrules.0.{}name", "parent.".repeat(20_000));
+    let text = format!("<scheduler type='yunikorn'><option name='{name}'>user</option></scheduler>");
+    assert_eq!(Unified::read(&text).unreadable().unwrap().rule, "unified-format");
+}
+
+#[test]
+fn inheritance_cannot_outgrow_the_largest_file() {
+    let queues: String = (0..5000).map(|index| format!("<queue name='q{index}'/>")).collect();
+    let acl = format!("<acl-submit type='inherited'>{}</acl-submit>", "a".repeat(1 << 20));
+    let text = format!("<scheduler type='fair'><queue name='root'>{acl}{queues}</queue></scheduler>");
+    assert_eq!(Unified::read(&text).unreadable().unwrap().rule, "too-large");
+}
