@@ -86,6 +86,10 @@ fn user_factor(tree: &Tree, node: &Node) -> Option<f64> {
     java::float(text(node, USER_FACTOR).or_else(|| tree.setting(USER_FACTOR).filter(|_| tree.modern))?)
 }
 
+fn protection(node: &Node) -> Option<bool> {
+    java::boolean(text(node, "disable_preemption")?)
+}
+
 /// Only where the maximum is below the parent's. An absolute one that names no cores leaves them free.
 fn caps(max: Amounts, above: Amounts) -> Caps {
     std::array::from_fn(|resource| {
@@ -146,12 +150,12 @@ fn add_queue<'a>(plan: &mut Plan, tree: &Tree<'a>, queue: &tree::Queue<'a>, allo
         acls: ["acl_submit_applications", "acl_administer_queue"].map(|key| text(node, key).map(str::to_owned)),
         per_user: factor.map(|factor| Amounts::from_fn(|resource| (own.min[resource] as f64 * factor) as i64)),
         priority: text(node, "priority").and_then(java::integer).filter(|_| by_priority()).unwrap_or(0),
-        protected: text(node, "disable_preemption").and_then(java::boolean) == Some(true),
+        protected: protection(node) == Some(true),
         stopped: queue.stopped,
         ..Queue::default()
     });
-    if text(node, "disable_preemption").and_then(java::boolean) == Some(false)
-        && plan.queues[index].parent.is_some_and(|parent| plan.queues[parent].protected)
+    if protection(node) == Some(false)
+        && tree.model.ancestors(node).any(|above| above.is_queue() && protection(above) == Some(true))
     {
         plan.dropped(index, Aspect::Protection, "A queue below a protected one is protected too.");
     }

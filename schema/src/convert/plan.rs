@@ -278,10 +278,13 @@ impl<'a> Plan<'a> {
                 .collect();
             let mut taken: HashSet<_> =
                 names.iter().filter(|(_, name, mended)| name == mended).map(|(.., name)| name.clone()).collect();
+            // Each stem counts on from its last number, since thousands of names can mend to the same one.
+            let mut numbers = HashMap::new();
             for (child, name, mut mended) in names {
                 if name != mended {
                     let stem: String = mended.chars().take(56).collect();
-                    let mut candidates = [mended].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+                    let numbers = numbers.entry(stem.clone()).or_insert(2_usize..);
+                    let mut candidates = [mended].into_iter().chain(numbers.map(|number| format!("{stem}-{number}")));
                     mended = candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default();
                     renamed.push((child, format!("Renamed to `{mended}`: {rule}.")));
                 }

@@ -219,3 +219,20 @@ fn a_file_that_does_not_load_is_not_converted() {
         Err(ConvertError::Unsupported(Yunikorn, Fair))
     );
 }
+
+#[test]
+fn preemption_that_is_allowed_again_far_below_a_protected_queue_is_reported() {
+    let source = Unified::read(
+        "<scheduler type='capacity'><queue name='a'><preemptable>false</preemptable>\
+         <queue name='b'><queue name='c'><preemptable>true</preemptable></queue></queue></queue></scheduler>",
+    );
+    assert_eq!(fate(&converted(source.document(), Yunikorn), "root.a.b.c", "disable_preemption"), Fate::Dropped);
+}
+
+#[test]
+fn names_that_all_mend_alike_are_numbered() {
+    let queues: String = ('一'..).take(3000).map(|name| format!("<queue name='q{name}'/>")).collect();
+    let result = Document::parse(Yunikorn, converted(&fair(&queues), Yunikorn).text);
+    let exists = |name| result.model().find(&format!("root.{name}")).is_some();
+    assert_eq!(["q-", "q--2", "q--3000", "q--3001"].map(exists), [true, true, true, false]);
+}
