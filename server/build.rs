@@ -110,7 +110,7 @@ fn embed(assets: &[Asset], out: &Path, release: bool) -> Result<()> {
         gzip.write_all(bytes)?;
         let mut brotli = Vec::new();
         if release {
-            brotli::CompressorWriter::new(&mut brotli, 1 << 16, 11, 22).write_all(bytes)?;
+            brotli::CompressorWriter::new(&mut brotli, 1 << 16, 11, 24).write_all(bytes)?;
         }
         let stored = |suffix: &str, bytes: &[u8]| -> Result<String> {
             let path = out.join(format!("{name}.{suffix}"));

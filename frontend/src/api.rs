@@ -3,6 +3,7 @@
 use gloo_net::http::{Method, RequestBuilder};
 use queuewright_schema::wire::{CSRF_HEADER, Problem, ProblemCode};
 use serde::{Serialize, de::DeserializeOwned};
+use wasm_bindgen::prelude::*;
 
 use crate::session;
 
@@ -23,6 +24,13 @@ impl ApiError {
     }
 }
 
+#[wasm_bindgen]
+extern "C" {
+    /// The bytes of a good answer that `assets/start.js` asked for while this program was loading, once.
+    #[wasm_bindgen(js_name = earlyAnswer)]
+    async fn early_answer(url: &str) -> JsValue;
+}
+
 pub type ApiResult<T> = Result<T, ApiError>;
 
 pub fn url(path: &str) -> String {
@@ -35,7 +43,10 @@ pub fn of_cluster(cluster: &str, rest: &str) -> String {
 }
 
 pub async fn get<T: DeserializeOwned>(path: &str) -> ApiResult<T> {
-    decode(&send(Method::GET, path, None).await?)
+    match early_answer(&url(path)).await.dyn_into::<js_sys::Uint8Array>() {
+        Ok(body) => decode(&body.to_vec()),
+        Err(_) => decode(&send(Method::GET, path, None).await?),
+    }
 }
 
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> ApiResult<T> {
@@ -58,12 +69,12 @@ fn encode(body: &impl Serialize) -> Option<String> {
     serde_json::to_string(body).ok()
 }
 
-fn decode<T: DeserializeOwned>(body: &str) -> ApiResult<T> {
-    serde_json::from_str(if body.is_empty() { "null" } else { body })
+fn decode<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
+    serde_json::from_slice(if body.is_empty() { b"null" } else { body })
         .map_err(|error| ApiError::other(format!("The server's answer could not be read ({error}). Reload the page.")))
 }
 
-async fn send(method: Method, path: &str, body: Option<String>) -> ApiResult<String> {
+async fn send(method: Method, path: &str, body: Option<String>) -> ApiResult<Vec<u8>> {
     let unreachable = |_| ApiError::other("The server cannot be reached. Check your connection and try again.");
     let request = RequestBuilder::new(&url(path)).method(method).header(CSRF_HEADER, "1");
     let request = match body {
@@ -71,11 +82,11 @@ async fn send(method: Method, path: &str, body: Option<String>) -> ApiResult<Str
         None => request.build(),
     };
     let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
-    let body = response.text().await.map_err(unreachable)?;
+    let body = response.binary().await.map_err(unreachable)?;
     if response.ok() {
         return Ok(body);
     }
-    let Ok(problem) = serde_json::from_str::<Problem>(&body) else {
+    let Ok(problem) = serde_json::from_slice::<Problem>(&body) else {
         return Err(ApiError::other(format!("The server answered with status {}.", response.status())));
     };
     if problem.code == ProblemCode::Unauthenticated {

@@ -25,7 +25,7 @@ pub fn App() -> impl IntoView {
     view! {
         <Router base=links::prefix()>
             <Routes fallback=|| ()>
-                <Route path=path!("/welcome") view=WelcomePage />
+                <Route path=path!("/welcome") view=|| deferred!(|| WelcomePage()) />
                 <Route path=path!("/signed-in") view=SignedInPage />
                 <ParentRoute path=path!("") view=Gate>
                     <Route path=path!("") view=OverviewPage />

@@ -15,6 +15,8 @@ mod session;
 mod ui;
 
 fn main() {
+    // Otherwise the memory grows by thousands of small steps while a large file is read, and each is slow.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
     console_error_panic_hook::set_once();
     leptos::mount::mount_to_body(app::App);
 }

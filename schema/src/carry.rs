@@ -11,9 +11,7 @@ impl Bundle {
         edits: Option<&[Edit]>,
         theirs: &Self,
     ) -> Result<(Self, Option<Vec<Edit>>), MergeError> {
-        let start = Draft::new(base.queues.clone());
-        let replayed = edits.and_then(|edits| start.edit(edits).ok()).filter(|draft| *draft.document() == self.queues);
-        let mine = replayed.unwrap_or_else(|| start.rewrite(self.queues.text()));
+        let mine = Draft::between(base.queues.clone(), self.queues.clone(), edits);
         let merged = if base.queues == theirs.queues { mine } else { mine.rebase(&theirs.queues, |_| None)? };
         let documents = merge_documents(&base.documents, &self.documents, &theirs.documents)?;
         Ok((Self { queues: merged.document().clone(), documents }, merged.edits().map(<[Edit]>::to_vec)))

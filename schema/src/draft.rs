@@ -24,6 +24,15 @@ impl Draft {
         Self { document: base.clone(), base, edits: Some(Arc::default()) }
     }
 
+    /// Finished work, with the `edits` that made it if they are known and do lead there.
+    pub(crate) fn between(base: Document, document: Document, edits: Option<&[Edit]>) -> Self {
+        if document == base {
+            return Self::new(base);
+        }
+        let lead_there = |edits: &&[Edit]| base.preview(edits).is_ok_and(|model| model == *document.model());
+        Self { edits: edits.filter(lead_there).map(Arc::from), base, document }
+    }
+
     pub fn base(&self) -> &Document {
         &self.base
     }

@@ -49,7 +49,7 @@ pub use edit::{Edit, EditError, NewQueue, Operation};
 pub use environment::{Environment, Version};
 pub use mentions::mentions;
 pub use merge::{Conflict, MergeError, Side};
-pub use model::{Model, ModelBuilder, Node, NodeId, NodeKind};
+pub use model::{Fields, Model, ModelBuilder, Node, NodeId, NodeKind, lineage};
 pub use resources::{Resources, Share};
 pub use rollback::Rollback;
 pub use scheduler::{Effective, Origin, Reading, Rollout, Scheduler, SchedulerKind, Source};

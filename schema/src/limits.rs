@@ -4,6 +4,8 @@ pub const MAX_BYTES: usize = 32 * 1024 * 1024;
 pub const MAX_QUEUES: usize = 50_000;
 /// Levels of queues below the root.
 pub const MAX_DEPTH: usize = 64;
+/// Keys in the name of one field. Only the parents of a placement rule have no natural end.
+pub const MAX_FIELD_DEPTH: usize = 100;
 /// Keys, values and elements. A real file of [`MAX_BYTES`] has fewer; `[a,a,a,…]` has four times as many.
 pub const MAX_NODES: usize = 4_000_000;
 

@@ -92,7 +92,7 @@ fn sets(holder: &Value, field: &str) -> bool {
 }
 
 /// An error for each difference that a lock forbids.
-pub fn check(_kind: SchedulerKind, locks: &[Lock], differences: &[Difference]) -> Vec<Diagnostic> {
+pub fn check(locks: &[Lock], differences: &[Difference]) -> Vec<Diagnostic> {
     let report = |difference: &Difference| {
         let lock = locks.iter().find(|lock| lock.forbids(difference))?;
         let field = difference.field.clone().unwrap_or_else(|| lock.field.clone());

@@ -60,8 +60,14 @@ impl Draft {
             known: HashSet::new(),
         };
         let edits = self.edits().map_or_else(|| edits_between(scheduler, base.model(), mine.model()), <[Edit]>::to_vec);
-        for edit in &edits {
-            merge.replay(edit)?;
+        let is_uncontested = |edit: &Edit| {
+            let both = base.model().find(edit.queue()).zip(theirs.model().find(edit.queue()));
+            edit.field().is_some() && both.is_some_and(|(was, is)| was.same_fields(is))
+        };
+        if edits.iter().all(is_uncontested) {
+            merge.edits = edits;
+        } else {
+            edits.iter().try_for_each(|edit| merge.replay(edit))?;
         }
         if !merge.open.is_empty() {
             return Err(MergeError::Conflicts(merge.open));
@@ -132,7 +138,7 @@ impl Merge<'_> {
         let Operation::Fields { fields: next, .. } = resolve(self.scheduler, &self.mine, edit)? else {
             unreachable!("the edit names a field")
         };
-        let last = self.goal.find(&node.path).map_or(&next, Node::fields);
+        let last = self.goal.find(&node.path).map_or(&*next, Node::fields);
         let words = |fields: &Value| match value::get(fields, &path) {
             Some(value) => value_in_words(self.scheduler, node, &path, value),
             None => "not set".to_owned(),

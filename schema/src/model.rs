@@ -3,7 +3,8 @@
 //! The tree is shared; the fields keep each scheduler's own names, as its JSON Schema lists them.
 
 use std::{
-    ops::{Index, Range},
+    any::Any,
+    ops::{Deref, Index, Range},
     sync::{Arc, OnceLock},
 };
 
@@ -35,26 +36,44 @@ pub struct Node {
     pub children: Vec<NodeId>,
     /// 0 for the settings, 1 for the root queue.
     pub depth: usize,
-    fields: Arc<Fields>,
+    pub(crate) fields: Fields,
 }
 
-/// Shared between the models of successive edits, so that the JSON Schema runs only on what changed.
+/// A node's fields. The models of successive edits share them, so that only what changed is validated and parsed again.
+#[derive(Clone, Debug)]
+pub struct Fields(Arc<Shared>);
+
 #[derive(Debug)]
-struct Fields {
+struct Shared {
     value: Value,
     violations: OnceLock<Vec<Violation>>,
+    digest: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Fields {
-    fn new(value: Value) -> Arc<Self> {
-        Arc::new(Self { value, violations: OnceLock::new() })
+    pub(crate) fn new(value: Value) -> Self {
+        Self(Arc::new(Shared { value, violations: OnceLock::new(), digest: OnceLock::new() }))
+    }
+}
+
+impl Deref for Fields {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0.value
+    }
+}
+
+impl PartialEq for Fields {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || **self == **other
     }
 }
 
 impl Node {
     /// An object with what the text sets on this node, apart from its name and children.
     pub fn fields(&self) -> &Value {
-        &self.fields.value
+        &self.fields
     }
 
     pub fn field(&self, key: &str) -> Option<&Value> {
@@ -70,11 +89,21 @@ impl Node {
     }
 
     pub fn same_fields(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.fields, &other.fields) || self.fields() == other.fields()
+        self.fields == other.fields
     }
 
     pub(crate) fn violations(&self, find: impl FnOnce() -> Vec<Violation>) -> &[Violation] {
-        self.fields.violations.get_or_init(find)
+        self.fields.0.violations.get_or_init(find)
+    }
+
+    /// What the scheduler makes of the fields. It must not depend on the node's name or place, which can change.
+    pub(crate) fn digest<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
+        self.fields
+            .0
+            .digest
+            .get_or_init(|| Box::new(make()))
+            .downcast_ref()
+            .expect("a scheduler has one kind of digest")
     }
 }
 
@@ -106,6 +135,11 @@ impl Model {
             self.by_path.get_or_init(|| self.nodes.iter().rev().map(|node| (node.path.clone(), node.id)).collect());
         let folded = || by_path.get(path.to_lowercase().as_str()).filter(|_| self.folds_case);
         by_path.get(path).or_else(folded).map(|&id| &self.nodes[id])
+    }
+
+    /// The queue with this path, or failing that its nearest ancestor.
+    pub fn nearest(&self, path: &str) -> Option<&Node> {
+        lineage(path).find_map(|path| self.find(path))
     }
 
     pub fn parent(&self, node: &Node) -> Option<&Node> {
@@ -147,7 +181,8 @@ impl Model {
 
     /// The node of this model that stands for one of another model.
     pub fn counterpart(&self, node: &Node) -> Option<&Node> {
-        self.nodes.get(node.id).filter(|own| own.path == node.path).or_else(|| self.find(&node.path))
+        let same_path = |own: &&Node| Arc::ptr_eq(&own.path, &node.path) || own.path == node.path;
+        self.nodes.get(node.id).filter(same_path).or_else(|| self.find(&node.path))
     }
 
     pub(crate) fn share_fields(&mut self, other: &Self) {
@@ -155,14 +190,16 @@ impl Model {
             return;
         }
         for node in &mut self.nodes {
-            if let Some(same) = other.counterpart(node).filter(|other| other.same_fields(node)) {
+            let Some(same) = other.counterpart(node).filter(|same| same.path == node.path) else { continue };
+            node.path = same.path.clone();
+            if same.same_fields(node) {
                 node.fields = same.fields.clone();
             }
         }
     }
 
-    pub(crate) fn set_fields(&mut self, id: NodeId, fields: Value) {
-        self.nodes[id].fields = Fields::new(fields);
+    pub(crate) fn set_fields(&mut self, id: NodeId, fields: Fields) {
+        self.nodes[id].fields = fields;
     }
 
     /// Changes names and `children` lists, then renumbers what is still reachable.
@@ -171,12 +208,15 @@ impl Model {
         change(&mut builder);
         let old = builder.model;
         let mut new = ModelBuilder::new(old.folds_case);
+        new.model.nodes.reserve(old.nodes.len());
         let mut pending: Vec<_> = old.trees().map(|tree| (tree, None)).collect();
         pending.reverse();
         while let Some((node, parent)) = pending.pop() {
             let id = match parent {
-                Some(parent) => new.push_queue(parent, node.name.clone(), node.fields.clone()),
-                None => new.push(node.name.clone(), node.path.clone(), None, node.fields.clone()),
+                Some(parent) if !is_child_path(&node.path, &new.model[parent], &node.name) => {
+                    new.push_queue(parent, node.name.clone(), node.fields.clone())
+                }
+                _ => new.push(node.name.clone(), node.path.clone(), parent, node.fields.clone()),
             };
             pending.extend(old.children(node).rev().map(|child| (child, Some(id))));
         }
@@ -197,6 +237,17 @@ impl PartialEq for Model {
         let same = |(a, b): (&Node, &Node)| a.name == b.name && a.parent == b.parent && a.same_fields(b);
         self.nodes.len() == other.nodes.len() && self.nodes.iter().zip(&other.nodes).all(same)
     }
+}
+
+/// Spares making the path anew, which nearly always stays as it is.
+fn is_child_path(path: &str, parent: &Node, name: &str) -> bool {
+    let own = path.strip_prefix(&*parent.path).and_then(|rest| rest.strip_prefix('.'));
+    own == Some(name)
+}
+
+/// A dotted path, then each path above it.
+pub fn lineage(path: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }
 
 /// Builds a [`Model`]. Add the nodes depth first.
@@ -232,12 +283,12 @@ impl ModelBuilder {
         &mut self.model.nodes[id]
     }
 
-    fn push_queue(&mut self, parent: NodeId, name: Arc<str>, fields: Arc<Fields>) -> NodeId {
+    fn push_queue(&mut self, parent: NodeId, name: Arc<str>, fields: Fields) -> NodeId {
         let path = self.model.child_path(&self.model[parent], &name);
         self.push(name, path.into(), Some(parent), fields)
     }
 
-    fn push(&mut self, name: Arc<str>, path: Arc<str>, parent: Option<NodeId>, fields: Arc<Fields>) -> NodeId {
+    fn push(&mut self, name: Arc<str>, path: Arc<str>, parent: Option<NodeId>, fields: Fields) -> NodeId {
         let nodes = &mut self.model.nodes;
         let id = nodes.len();
         let (kind, depth) = match parent {

@@ -36,6 +36,17 @@ impl SchedulerKind {
         }
     }
 
+    /// What tells where jobs land. `live` may be empty; it adds the queues that rules have created, and those that drain.
+    ///
+    /// Not part of [`Scheduler`], or the browser would load the simulators with the queue tree.
+    pub fn placer(self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+        match self {
+            Self::Yunikorn => crate::yunikorn::placer(model, environment, live),
+            Self::Capacity => crate::capacity::placer(model, environment, live),
+            Self::Fair => crate::fair::placer(model, environment, live),
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Yunikorn => "yunikorn",
@@ -159,9 +170,6 @@ pub trait Scheduler: Sync {
 
     /// Who may submit to and administer each queue.
     fn access(&self, model: &Model, environment: &Environment) -> Access;
-
-    /// What tells where jobs land. `live` may be empty; it adds the queues that rules have created, and those that drain.
-    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer;
 
     /// The parents below which a job can create a queue.
     fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites;

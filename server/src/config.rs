@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use queuewright_schema::{SchedulerKind, Version, locks::Lock, wire::Policy};
+use queuewright_schema::{Environment, SchedulerKind, Version, locks::Lock, wire::Policy};
 use reqwest::Url;
 use serde::Deserialize;
 
@@ -104,6 +104,11 @@ impl ClusterEntry {
         let defaults = self.scheduler.scheduler().settings().into_iter().flat_map(|guide| guide.locked);
         let defaults = defaults.map(|&key| Lock::from(key.to_owned())).filter(|lock| !self.unlocked.contains(lock));
         defaults.chain(self.locked.iter().cloned()).collect()
+    }
+
+    /// What to judge by until a scheduler tells more.
+    pub fn assumed_environment(&self) -> Environment {
+        Environment::new(self.version.unwrap_or_else(|| self.scheduler.newest_version()))
     }
 
     pub fn names_kubernetes(&self) -> bool {

@@ -216,14 +216,9 @@ impl Cluster {
         if stays_here { Vec::new() } else { self.connector.plan(&base.queues, &wanted.queues) }
     }
 
-    /// What to judge by until a scheduler tells more.
-    pub fn assumed_environment(&self) -> Environment {
-        Environment::new(self.entry.version.unwrap_or_else(|| self.kind().newest_version()))
-    }
-
     pub async fn environment(&self, db: &mut Connection) -> Result<Environment> {
         let told = clusters::sighting(db, self.id).await?.and_then(|seen| seen.environment);
-        Ok(told.unwrap_or_else(|| self.assumed_environment()))
+        Ok(told.unwrap_or_else(|| self.entry.assumed_environment()))
     }
 
     pub async fn health_settings(&self, db: &mut Connection) -> Result<HealthSettings> {

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use queuewright_schema::{
-    Environment,
-    wire::{HealthStatus, Trial},
-};
+use queuewright_schema::wire::{HealthStatus, Trial};
 use tokio::time::timeout;
 
 use crate::{
@@ -112,7 +109,7 @@ pub async fn cluster(entry: &ClusterEntry, connector: &dyn Connector) -> Vec<Tri
 
 /// Null if there is no scheduler to ask.
 async fn ask(entry: &ClusterEntry, connector: &dyn Connector) -> Option<Result<String, String>> {
-    let assumed = Environment::new(entry.version.unwrap_or_else(|| entry.scheduler.newest_version()));
+    let assumed = entry.assumed_environment();
     let observation = connector.observe(Question { live: None, assumed, timeout: TIMEOUT }).await?;
     let failing = observation.checks.into_iter().filter(|check| check.status == HealthStatus::Failing);
     Some(match observation.answer {

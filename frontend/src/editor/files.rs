@@ -1,5 +1,7 @@
 //! Files in and out of the draft.
 
+use std::sync::Arc;
+
 use leptos::{html, prelude::*};
 use queuewright_schema::{
     Document,
@@ -13,33 +15,58 @@ use super::{
 };
 use crate::{
     api, browser,
+    deferred::deferred,
     links::Parameter,
     query::Request,
     session,
     ui::{Icon, Menu, MenuItem, Tone, icons, toast},
 };
 
+/// The last file that was imported, if the draft can go back inside it.
+#[derive(Clone)]
+struct Wrapper {
+    name: String,
+    rewrap: Arc<Rewrap>,
+}
+
+type Rewrap = dyn Fn(&str) -> Result<String, String> + Send + Sync;
+
+#[derive(Clone)]
+struct Picked {
+    editor: Editor,
+    converter: Converter,
+    wrapper: RwSignal<Option<Wrapper>>,
+    name: String,
+    text: String,
+}
+
+impl Picked {
+    fn open(self) {
+        let Self { editor, converter, wrapper, name, text } = self;
+        if wrapper.is_disposed() || converter.takes(editor, &name, &text) {
+            return;
+        }
+        match import(editor, &text) {
+            Ok(wrapped) if wrapped.form() == Form::Bare || !wrapped.is_writable() => wrapper.set(None),
+            Ok(wrapped) => wrapper.set(Some(Wrapper { name, rewrap: Arc::new(move |text| wrapped.rewrap(text)) })),
+            Err(reason) => toast(Tone::Danger, reason),
+        }
+    }
+}
+
 #[component]
 pub fn FileMenu() -> impl IntoView {
     let (editor, picker) = (editor(), NodeRef::<html::Input>::new());
     load_revision_in_address(editor);
     let kind = editor.base.read_untracked().kind();
-    // The last file that was imported, if the draft can go back inside it, and its name.
-    let wrapper = RwSignal::new(None::<(String, Wrapped)>);
+    let wrapper = RwSignal::new(None::<Wrapper>);
     let converter = Converter::default();
     let picked = move |event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
         let name = input.files().and_then(|files| files.get(0)).map(|file| file.name()).unwrap_or_default();
-        browser::read_picked_file(input, move |text| {
-            if text.as_ref().is_ok_and(|text| converter.takes(editor, &name, text)) {
-                return;
-            }
-            match text.and_then(|text| import(editor, &text)) {
-                Ok(wrapped) => {
-                    wrapper.set((wrapped.form() != Form::Bare && wrapped.is_writable()).then_some((name, wrapped)))
-                }
-                Err(reason) => toast(Tone::Danger, reason),
-            }
+        browser::read_picked_file(input, move |text| match text {
+            Ok(text) => deferred!(|file: Picked| file.open()).run(Picked { editor, converter, wrapper, name, text }),
+            Err(reason) => toast(Tone::Danger, reason),
         });
     };
     let in_new = move |form: Form, name: &'static str| {
@@ -48,9 +75,9 @@ pub fn FileMenu() -> impl IntoView {
         Some(view! { <MenuItem icon=icons::LuPackage on_press=save>{format!("Save as {}", form.title())}</MenuItem> })
     };
     let in_imported = move || {
-        let (name, wrapped) = wrapper.get()?;
+        let Wrapper { name, rewrap } = wrapper.get()?;
         let title = format!("Save inside {name}");
-        let save = move || download(editor, &name, |text| wrapped.rewrap(text));
+        let save = move || download(editor, &name, |text| rewrap(text));
         Some(
             view! { <MenuItem icon=icons::LuPackageCheck on_press=save><span class="ellipsis">{title}</span></MenuItem> },
         )

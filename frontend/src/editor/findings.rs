@@ -1,6 +1,6 @@
 //! The draft's problems and changes, indexed so that a row or a field can look up its own.
 
-use queuewright_schema::{Diagnostic, Difference, DifferenceKind, Document, Model, Node, NodeId, Severity, diff};
+use queuewright_schema::{Diagnostic, Difference, DifferenceKind, Document, Model, NodeId, Severity, diff};
 
 /// The problems of one node, or of all below it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Problems {
         let mut own = vec![Tally::default(); model.nodes().len()];
         let mut subtree = own.clone();
         for problem in &all {
-            let Some(node) = problem.queue.as_deref().and_then(|path| nearest(model, path)) else { continue };
+            let Some(node) = problem.queue.as_deref().and_then(|path| model.nearest(path)) else { continue };
             own[node.id] = own[node.id].with(problem.severity);
             for holder in model.ancestors(node).chain([node]) {
                 subtree[holder.id] = subtree[holder.id].with(problem.severity);
@@ -74,7 +74,7 @@ impl Changes {
         let (all, model) = (diff(base, document), document.model());
         let mut marks = vec![Mark::Unchanged; model.nodes().len()];
         for difference in &all {
-            let Some(node) = nearest(model, &difference.queue) else { continue };
+            let Some(node) = model.nearest(&difference.queue) else { continue };
             let mark = if difference.kind == DifferenceKind::Added { Mark::Added } else { Mark::Changed };
             marks[node.id] = marks[node.id].max(mark);
             for ancestor in model.ancestors(node) {
@@ -87,11 +87,6 @@ impl Changes {
     pub fn mark(&self, node: NodeId) -> Mark {
         self.marks.get(node).copied().unwrap_or_default()
     }
-}
-
-/// The queue with this path or, if the draft has removed it, its nearest ancestor.
-pub fn nearest<'a>(model: &'a Model, path: &str) -> Option<&'a Node> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0)).find_map(|path| model.find(path))
 }
 
 /// Whether `field` is `holder`, or lies inside it.

@@ -27,6 +27,7 @@ use self::{
 use crate::{
     browser,
     components::{EDITED_TREE, resource_title, resource_types},
+    deferred::deferred,
     links::Parameter,
     ui::{Select, Tabs, options},
 };
@@ -86,12 +87,12 @@ pub fn QueueEditor(opening: Opening) -> impl IntoView {
                     <FileMenu />
                 </div>
                 {move || match view.get().as_str() {
-                    "map" => view! { <MapView resource=shown_resource /> }.into_any(),
+                    "map" => deferred!(|resource: Memo<String>| view! { <MapView resource /> }).show(shown_resource),
                     "source" => view! { <SourceView /> }.into_any(),
                     _ => view! { <TreeView resource=shown_resource /> }.into_any(),
                 }}
             </section>
-            <Inspector />
+            <Show when=move || editor.painted.get() fallback=|| view! { <div class="pane" /> }><Inspector /></Show>
             <StatusBar saving change=opening.change.clone() />
             <StructureDialogs />
         </div>

@@ -29,7 +29,6 @@ pub fn ReviewDialog(
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
     let (editor, cluster, go) = (editor(), session::cluster().get_untracked(), links::navigator());
-    crate::deferred::prefetch();
     let differences = editor.changes.get_untracked().all.clone();
     let title = RwSignal::new(
         change.as_ref().map_or_else(|| suggested_title(&differences), |change| change.summary.title.clone()),

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use leptos::prelude::*;
 use queuewright_schema::Document;
 
-use super::{findings::nearest, state::Live};
+use super::state::Live;
 use crate::links::{Parameter, SETTINGS_NODE};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl Selection {
             }
             let document = document.read();
             let model = document.model();
-            let node = wanted.and_then(|path| nearest(model, &path)).or_else(|| model.queues().next());
+            let node = wanted.and_then(|path| model.nearest(&path)).or_else(|| model.queues().next());
             node.map(|node| node.path.clone()).unwrap_or_default()
         });
         Self { current, several: RwSignal::default(), wanted_field: RwSignal::new(None), parameter }

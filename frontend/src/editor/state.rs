@@ -26,6 +26,7 @@ use crate::{
 };
 
 const UNDO_STEPS: usize = 100;
+const MANY_QUEUES: usize = 500;
 
 pub type Live = HashMap<Arc<str>, LiveQueue>;
 
@@ -49,6 +50,8 @@ pub struct Editor {
     pub live: Memo<Arc<Live>>,
     pub selection: Selection,
     pub view: Parameter,
+    /// In a large file, the inspector and the first validation wait until the tree is on the screen.
+    pub painted: RwSignal<bool>,
     pub task: RwSignal<Option<Task>>,
     judge: Judge,
 }
@@ -70,7 +73,7 @@ impl Judge {
         }
         let locks = self.locks.read();
         if !locks.is_empty() && document.unreadable().is_none() {
-            found.splice(..0, locks::check(document.kind(), &locks, &diff_models(document.scheduler(), base, model)));
+            found.splice(..0, locks::check(&locks, &diff_models(document.scheduler(), base, model)));
         }
         found
     }
@@ -94,9 +97,13 @@ impl Editor {
         let base_problems =
             Memo::new(move |_| Arc::new(base.with(|base| base.check_model(base.model(), None, &environment.get()))));
         let judge = Judge { environment, locks: Memo::new(move |_| cluster.get().locks.clone()), base_problems };
-        // The first validation of a large file waits until its tree is on the screen.
-        let painted = RwSignal::new(false);
-        request_animation_frame(move || set_timeout(move || _ = painted.try_set(true), Duration::ZERO));
+        let painted = RwSignal::new(opening.draft.document().model().nodes().len() < MANY_QUEUES);
+        request_animation_frame(move || {
+            set_timeout(
+                move || _ = painted.try_maybe_update(|painted| (!std::mem::replace(painted, true), ())),
+                Duration::ZERO,
+            )
+        });
         let problems = Memo::new(move |_| {
             if !painted.get() {
                 return Arc::default();
@@ -131,6 +138,7 @@ impl Editor {
             live,
             selection: Selection::new(document, live),
             view: Parameter::new("view"),
+            painted,
             task: RwSignal::new(None),
             judge,
         }

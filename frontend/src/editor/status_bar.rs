@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     components::{Differences, ProblemLine, problem_place, severity_look},
+    deferred::{deferred, prefetch},
     session,
     ui::{Button, Icon, IconButton, Tone, Variant, aria, count, icons, toast},
 };
@@ -35,6 +36,7 @@ pub fn StatusBar(saving: Saving, change: Option<Arc<Change>>) -> impl IntoView {
     let (drawer, reviewing) = (RwSignal::new(Drawer::Problems), RwSignal::new(false));
     let toggle = move |own| drawer.update(|drawer| *drawer = if *drawer == own { Drawer::Closed } else { own });
     let changed = Memo::new(move |_| editor.draft.read().is_changed());
+    Effect::new(move |_| changed.get().then(prefetch));
     let has_problems = Memo::new(move |_| !editor.problems.read().all.is_empty());
     let edits = move || match (editor.changes.read().all.len(), changed.get()) {
         (0, true) => "Text edited".to_owned(),
@@ -92,9 +94,16 @@ pub fn StatusBar(saving: Saving, change: Option<Arc<Change>>) -> impl IntoView {
             <Button variant=Variant::Primary refusal on_press=review>"Review and submit"</Button>
         </section>
         <Show when=move || reviewing.get()>
-            <ReviewDialog saving change=change.clone() on_close=move || reviewing.set(false) />
+            {review_dialog(saving, change.clone(), reviewing)}
         </Show>
     }
+}
+
+fn review_dialog(saving: Saving, change: Option<Arc<Change>>, open: RwSignal<bool>) -> AnyView {
+    deferred!(|(saving, change, open): (Saving, Option<Arc<Change>>, RwSignal<bool>)| {
+        view! { <ReviewDialog saving change on_close=move || open.set(false) /> }
+    })
+    .open((saving, change, open))
 }
 
 #[component]

@@ -2,8 +2,9 @@
 //!
 //! Mirrors `CapacitySchedulerConfiguration.getMappingRules` and `MappingRuleCreator`.
 
-use std::{cell::OnceCell, collections::HashMap};
+use std::cell::OnceCell;
 
+use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
 use super::tree::Tree;

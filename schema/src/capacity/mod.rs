@@ -1,6 +1,7 @@
 //! The YARN Capacity Scheduler's `capacity-scheduler.xml`.
 
 mod amount;
+mod digest;
 mod expected;
 mod follow;
 mod forms;
@@ -48,6 +49,10 @@ fn with_tree<T: Default>(model: &Model, environment: &Environment, work: impl Fn
     let cluster = Cluster::new(environment);
     let model = variables::expand(model, &cluster);
     Tree::new(&model, &cluster).map(|tree| work(&tree)).unwrap_or_default()
+}
+
+pub(crate) fn placer(model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+    Placer::new(with_tree(model, environment, |tree| Some(simulator::ResourceManager::new(tree, environment, live))))
 }
 
 impl Scheduler for Capacity {
@@ -114,12 +119,6 @@ impl Scheduler for Capacity {
 
     fn access(&self, model: &Model, environment: &Environment) -> Access {
         with_tree(model, environment, simulator::access)
-    }
-
-    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
-        Placer::new(with_tree(model, environment, |tree| {
-            Some(simulator::ResourceManager::new(tree, environment, live))
-        }))
     }
 
     fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {

@@ -4,6 +4,7 @@ use std::{cmp::Ordering, collections::BTreeSet, ops::Range};
 
 use super::{
     amount::{Amount, Fault, Role, Vector},
+    digest::{Digest, Topics, digest},
     keys::{LABELS, PREFIX, REPEATED},
 };
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
 
 pub(super) const CAPACITY: &str = "capacity";
 pub(super) const MAXIMUM: &str = "maximum-capacity";
+pub(super) const DEFAULT_LABEL: &str = "default-node-label-expression";
 pub(super) const STATE: &str = "state";
 pub(super) const MANAGED: &str = "auto-create-child-queue.enabled";
 pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2.enabled";
@@ -46,13 +48,26 @@ pub(super) struct Partition<'a> {
 
 impl<'a> Partition<'a> {
     fn new(label: &'a str, written: [Option<&'a str>; 2], on_root: bool, cluster: &Cluster) -> Self {
-        let [(min, min_fault), (max, max_fault)] = [false, true].map(|is_maximum| {
+        Self::parsed(label, written, Self::parse(label, written, on_root, cluster))
+    }
+
+    fn parse(
+        label: &str,
+        written: [Option<&str>; 2],
+        on_root: bool,
+        cluster: &Cluster,
+    ) -> [(Amount, Option<Fault>); 2] {
+        [false, true].map(|is_maximum| {
             let role = Role { is_maximum, on_root, on_label: !label.is_empty() };
             match written[usize::from(is_maximum)].map(|text| Amount::parse(text, role, cluster)) {
                 Some(Ok(amount)) => (amount, None),
                 refused => (Amount::unset(role), refused.and_then(Result::err)),
             }
-        });
+        })
+    }
+
+    fn parsed(label: &'a str, written: [Option<&'a str>; 2], amounts: [(Amount, Option<Fault>); 2]) -> Self {
+        let [(min, min_fault), (max, max_fault)] = amounts;
         Self { label, written, faults: [min_fault, max_fault], min, max, ceiling: max.absolute }
     }
 
@@ -80,8 +95,7 @@ pub(super) struct Queue<'a> {
     pub stopped: bool,
     /// The `accessible-node-labels` that hold, its own or inherited.
     pub labels: &'a str,
-    /// It has keys beyond the everyday ones, so the rarer rules need to look at it.
-    pub unusual: bool,
+    pub has: Topics,
     partitions: Range<usize>,
 }
 
@@ -122,23 +136,12 @@ impl<'a> Tree<'a> {
     }
 
     fn add(&mut self, node: &'a Node) {
-        let parent = self.parent_of(node);
-        let (mut stopped, mut labels) = parent.map_or((false, "*"), |parent| (parent.stopped, parent.labels));
-        let (mut written, mut managed, mut flexible, mut reservable) = ([None; 2], false, false, false);
-        let (mut unusual, mut has_labels) = (false, false);
-        for (key, value) in texts(node) {
-            match key {
-                CAPACITY => written[0] = Some(value),
-                MAXIMUM => written[1] = Some(value),
-                STATE => stopped = value.eq_ignore_ascii_case("STOPPED"),
-                MANAGED => managed = java::boolean(value) == Some(true),
-                FLEXIBLE => flexible = self.modern && java::boolean(value) == Some(true),
-                "reservable" => reservable = java::boolean(value) == Some(true),
-                LABELS if !node.is_root() => labels = value,
-                _ => has_labels |= key.starts_with(LABELS),
-            }
-            unusual |= !matches!(key, CAPACITY | MAXIMUM);
-        }
+        let (parent, digest) = (self.parent_of(node), digest(node));
+        let Digest { managed, reservable, has, .. } = *digest;
+        let (flexible, written) = (digest.flexible && self.modern, digest.written.each_ref().map(Option::as_deref));
+        let stopped = digest.stopped.unwrap_or_else(|| parent.is_some_and(|parent| parent.stopped));
+        let own_labels = (has.labels && !node.is_root()).then(|| text(node, LABELS)).flatten();
+        let labels = own_labels.or(parent.map(|parent| parent.labels)).unwrap_or("*");
         let kind = match (managed, flexible || !node.children.is_empty() || node.is_root(), reservable) {
             (true, ..) => Kind::Managed,
             (_, true, _) => Kind::Parent,
@@ -147,15 +150,23 @@ impl<'a> Tree<'a> {
         };
 
         let first = self.partitions.len();
-        self.partitions.push(Partition::new("", written, node.is_root(), self.cluster));
+        let parse = || Partition::parse("", written, node.is_root(), self.cluster);
+        let amounts = if node.is_root() { parse() } else { digest.parsed.get(self.cluster, parse) };
+        self.partitions.push(Partition::parsed("", written, amounts));
         if node.is_root() && self.modern {
             // ConfiguredNodeLabels gives the root every label that any key names.
-            let keys = self.model.nodes().iter().flat_map(texts).map(|(key, _)| key);
+            let keys = self
+                .model
+                .nodes()
+                .iter()
+                .filter(|node| self::digest(node).has.labels)
+                .flat_map(texts)
+                .map(|(key, _)| key);
             self.add_labels(
                 node,
                 keys.filter_map(|key| label_in(key)?.ok()).filter(|label| !label.is_empty()).collect(),
             );
-        } else if has_labels {
+        } else if has.labels {
             self.add_labels(node, labels_under(node, ""));
         }
         let partitions = first..self.partitions.len();
@@ -166,7 +177,7 @@ impl<'a> Tree<'a> {
                 self.partitions[index].ceiling = above.map_or(Amounts::NONE, |above| above.ceiling);
             }
         }
-        self.queues.push(Queue { node, kind, flexible, stopped, labels, unusual, partitions });
+        self.queues.push(Queue { node, kind, flexible, stopped, labels, has, partitions });
     }
 
     fn add_labels(&mut self, node: &'a Node, labels: BTreeSet<&'a str>) {

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::keys;
+use super::{digest::digest, keys};
 use crate::{
-    Model,
+    Fields, Model,
     hadoop::{Cluster, text, texts},
 };
 
@@ -15,14 +15,14 @@ const MAX_LENGTH: usize = 1 << 16;
 /// The model as the scheduler reads it. A variable that only the ResourceManager's host knows stays as it is.
 pub(super) fn expand<'a>(model: &'a Model, cluster: &Cluster) -> Cow<'a, Model> {
     let mut expanded = Cow::Borrowed(model);
-    for node in model.nodes().iter().filter(|node| texts(node).any(|(_, value)| value.contains('$'))) {
+    for node in model.nodes().iter().filter(|node| digest(node).has.variables) {
         let mut fields = node.fields().clone();
         for (field, value) in texts(node) {
             if let Some(value) = substitute(value, |key| raw(model, key).or_else(|| cluster.site(key))) {
                 fields[field] = value.into();
             }
         }
-        expanded.to_mut().set_fields(node.id, fields);
+        expanded.to_mut().set_fields(node.id, Fields::new(fields));
     }
     expanded
 }

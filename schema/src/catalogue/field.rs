@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Catalogue;
-use crate::Version;
+use crate::{Version, limits::MAX_FIELD_DEPTH};
 
 /// From the first entry of `type`. Later entries only help editors, which read `100` in YAML as a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -201,7 +201,7 @@ impl Field {
     pub fn split(self, name: &str) -> Vec<String> {
         let mut path = Vec::new();
         let (mut field, mut rest) = (self, name);
-        while let Some((key, inner, tail)) = field.split_first(rest) {
+        while let Some((key, inner, tail)) = field.split_first(rest).filter(|_| path.len() < MAX_FIELD_DEPTH) {
             path.push(key.to_owned());
             (field, rest) = (inner, tail);
         }

@@ -7,6 +7,7 @@ use crate::{
     Diagnostic, Document, Model, Node, Resources, Share,
     access::{Access, Right},
     acl::Acl,
+    lineage,
     placement::Job,
     resources::{MEMORY, VCORE},
 };
@@ -89,11 +90,9 @@ pub(super) fn compare(conversion: &Conversion) -> Comparison {
     let access = sides.map(|(document, environment)| document.scheduler().access(document.model(), environment));
 
     let renamed: HashMap<_, _> = converted.collect();
-    let in_result = |path: &str| {
-        crate::placement::lineage(path)
-            .find_map(|above| Some(format!("{}{}", renamed.get(above)?, &path[above.len()..])))
-    };
-    let placers = sides.map(|(document, environment)| document.scheduler().placer(document.model(), environment, &[]));
+    let in_result =
+        |path: &str| lineage(path).find_map(|above| Some(format!("{}{}", renamed.get(above)?, &path[above.len()..])));
+    let placers = sides.map(|(document, environment)| document.kind().placer(document.model(), environment, &[]));
     let jobs = sample_jobs(&conversion.source, &access[0]).into_iter().map(|job| {
         let asked = job.queue.as_deref().map(|queue| in_result(queue).unwrap_or_else(|| queue.to_owned()));
         let [before, after] =

@@ -205,7 +205,7 @@ impl<'a> Plan<'a> {
 
     /// The queue or its nearest ancestor, and the names that lead on from there.
     pub fn nearest<'p>(&self, path: &'p str) -> (usize, Vec<&'p str>) {
-        let found = crate::placement::lineage(path).find_map(|above| Some((self.find(above)?, above.len())));
+        let found = crate::lineage(path).find_map(|above| Some((self.find(above)?, above.len())));
         let (index, length) = found.unwrap_or((ROOT, path.len()));
         (index, path[length..].split('.').skip(1).collect())
     }

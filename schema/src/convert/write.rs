@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    Model, Node, NodeKind, SchedulerKind, capacity,
+    Model, Node, SchedulerKind, capacity,
     hadoop::{text, texts},
     text::{xml::NewXml, yaml},
     value::to_text,
@@ -19,18 +19,16 @@ pub(crate) fn write(kind: SchedulerKind, model: &Model) -> String {
         }
         SchedulerKind::Fair => NewXml::file("allocations", &[], |xml| allocations(xml, model)),
         SchedulerKind::Yunikorn => {
-            let partitions: Vec<_> = model.trees().map(|tree| record(model, tree)).collect();
-            yaml::new_file("partitions", &partitions, kind.scheduler().catalogue().fields_of(NodeKind::Settings))
+            let catalogue = kind.scheduler().catalogue();
+            let maps = model.nodes().iter().map(|node| (node.depth, record(node), catalogue.fields_of(node.kind)));
+            yaml::new_file("partitions", "queues", maps)
         }
     }
 }
 
-fn record(model: &Model, node: &Node) -> Value {
+fn record(node: &Node) -> Value {
     let mut members = Map::from_iter([("name".to_owned(), (*node.name).into())]);
     members.extend(node.fields().as_object().cloned().unwrap_or_default());
-    if !node.children.is_empty() {
-        members.insert("queues".to_owned(), model.children(node).map(|child| record(model, child)).collect());
-    }
     members.into()
 }
 

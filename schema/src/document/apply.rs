@@ -24,29 +24,42 @@ impl Document {
 
     fn apply_run(&self, run: &[Edit]) -> Result<Self, EditError> {
         let [Edit::Add { .. } | Edit::Remove { .. }, _, ..] = run else { return self.apply_in_turn(run) };
-        let (first, rest) = run.split_at(run.len() / 2);
-        self.add_or_remove_together(run).map_or_else(|| self.apply_run(first)?.apply_run(rest), Ok)
+        let intended = self.preview(run)?;
+        let in_halves = || {
+            let (first, rest) = run.split_at(run.len() / 2);
+            self.apply_run(first)?.apply_run(rest)
+        };
+        let quickly = match self.now_and_later(run) {
+            (_, later) if later.is_empty() => self.splice_together(run, &intended),
+            (now, _) if now.is_empty() => None,
+            (now, later) => self.apply_run(&now).and_then(|document| document.apply_run(&later)).ok(),
+        };
+        quickly.filter(|document| *document.model() == intended).map_or_else(in_halves, Ok)
+    }
+
+    /// The first child brings the list of children with it, and the last one takes it away. Neither shares a pass with
+    /// a sibling, nor a queue with the parent that it comes with.
+    fn now_and_later(&self, run: &[Edit]) -> (Vec<Edit>, Vec<Edit>) {
+        let (model, mut edits_below) = (self.model(), vec![0; self.model().nodes().len()]);
+        run.iter().cloned().partition(|edit| {
+            let (named, adds) = (model.find(edit.queue()), matches!(edit, Edit::Add { .. }));
+            let Some(parent) = named.and_then(|node| if adds { Some(node) } else { model.parent(node) }) else {
+                return false;
+            };
+            edits_below[parent.id] += 1;
+            let (count, children) = (edits_below[parent.id], parent.children.len());
+            count == 1 || if adds { children > 0 } else { count < children }
+        })
     }
 
     /// None if the edits get in each other's way.
-    fn add_or_remove_together(&self, edits: &[Edit]) -> Option<Self> {
+    fn splice_together(&self, edits: &[Edit], intended: &Model) -> Option<Self> {
         let (source, model) = (self.reading.source.as_ref()?, self.model());
-        let intended = self.preview(edits).ok()?;
         let mut splices = Vec::new();
         for edit in edits {
-            let operation = resolve(self.scheduler(), model, edit).ok()?;
-            let parent = match operation {
-                Operation::Add { parent, .. } => &model[parent],
-                Operation::Remove { node } => model.parent(&model[node])?,
-                _ => return None,
-            };
-            // The first child brings the list of children with it, and the last one takes it away.
-            if parent.children.is_empty() || intended.counterpart(parent)?.children.is_empty() {
-                return None;
-            }
-            splices.extend(source.splice(&self.text, model, &operation).ok()?);
+            splices.extend(source.splice(&self.text, model, &resolve(self.scheduler(), model, edit).ok()?).ok()?);
         }
-        self.spliced(splices, &intended).ok()
+        self.spliced(splices, intended).ok()
     }
 
     fn apply_in_turn(&self, edits: &[Edit]) -> Result<Self, EditError> {
@@ -78,7 +91,7 @@ impl Document {
         // Deepest first: where a child and its parent both insert at one place, the child's lines must come first.
         let changed = intended.nodes().iter().rev().filter(|node| !node.same_fields(&self.model()[node.id]));
         let operations: Vec<_> =
-            changed.map(|node| Operation::Fields { node: node.id, fields: node.fields().clone() }).collect();
+            changed.map(|node| Operation::Fields { node: node.id, fields: node.fields.clone() }).collect();
         self.write_together(&operations)
     }
 

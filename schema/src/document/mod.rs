@@ -146,8 +146,7 @@ impl Document {
                 let queue = diagnostic.queue.as_deref()?;
                 let own =
                     diagnostic.node.and_then(|id| self.model().nodes().get(id)).filter(|node| *node.path == *queue);
-                let mut paths = std::iter::successors(Some(queue), |path| Some(path.rsplit_once('.')?.0));
-                let node = own.or_else(|| paths.find_map(|path| self.model().find(path)))?;
+                let node = own.or_else(|| self.model().nearest(queue))?;
                 Some(self.locate(node, diagnostic.field.as_deref().filter(|_| *node.path == *queue))?.start)
             });
             let (line, column) = lines.position(offset.unwrap_or(0));

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Edit, EditError, NewQueue, Operation};
 use crate::{
-    Model, ModelBuilder, Node, NodeId, NodeKind, Scheduler,
+    Fields, Model, ModelBuilder, Node, NodeId, NodeKind, Scheduler,
     catalogue::{Catalogue, Field, Shape, closest},
     value,
 };
@@ -114,7 +114,7 @@ impl<'a> Intent<'a> {
         let top = self.catalogue.fields_of(node.kind);
         let mut fields = node.fields().clone();
         change(top, &mut fields, &top.split(field))?;
-        Ok(Operation::Fields { node: node.id, fields })
+        Ok(Operation::Fields { node: node.id, fields: Fields::new(fields) })
     }
 
     fn node(&self, path: &str) -> Result<&'a Node, EditError> {

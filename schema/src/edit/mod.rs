@@ -6,7 +6,7 @@ pub(crate) use intent::{edit_model, for_each_operation, preview, resolve, slot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Model, Node, NodeId};
+use crate::{Fields, Model, Node, NodeId};
 
 /// `queue` is a full path, or empty for the scheduler's own settings. `field` is the scheduler's own name for it,
 /// with list items counted from 0: `resources.max.memory`, `limits.0.users`.
@@ -119,7 +119,7 @@ pub enum Operation {
     /// Make a node's fields these, touching only the ones that differ.
     Fields {
         node: NodeId,
-        fields: Value,
+        fields: Fields,
     },
     /// The queue becomes the parent's last child.
     Add {

@@ -1,5 +1,6 @@
 //! The YARN Fair Scheduler's allocation file.
 
+mod digest;
 mod expected;
 mod forms;
 pub mod placement;
@@ -36,6 +37,10 @@ pub struct Fair;
 fn catalogue() -> &'static Catalogue {
     static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/fair.json")));
     &CATALOGUE
+}
+
+pub(crate) fn placer(model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+    Placer::new(simulator::ResourceManager::new(model, environment, live))
 }
 
 impl Scheduler for Fair {
@@ -105,10 +110,6 @@ impl Scheduler for Fair {
 
     fn access(&self, model: &Model, environment: &Environment) -> Access {
         simulator::access(model, &Cluster::new(environment))
-    }
-
-    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
-        Placer::new(simulator::ResourceManager::new(model, environment, live))
     }
 
     fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {

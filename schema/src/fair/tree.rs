@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
+    digest::digest,
     read::{ALSO_A_LEAF, RESERVATION, TYPE},
     resources::{Resource, UNBOUNDED, Unnamed},
 };
@@ -110,7 +111,6 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
     if model.nodes().is_empty() {
         return Vec::new();
     }
-    let resource = |text, unnamed| Resource::parse(text, unnamed, cluster).ok();
     let plain = Queue::plain(model, cluster);
 
     // Under a root that is spelt otherwise, the settings are filed under names that no live queue has.
@@ -119,18 +119,14 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
     for node in model.queues() {
         let parent = node.parent.and_then(|id| id.checked_sub(1));
         let mut queue = Queue { node: Some(node), ..plain(Cow::Borrowed(&*node.path), parent, is_parent(node)) };
-        for (key, value) in texts(node).filter(|_| !misfiled) {
-            match key {
-                WEIGHT => queue.weight = java::float::<f64>(value).map_or(1.0, |weight| weight as f32),
-                MIN => queue.min = resource(value, Unnamed::Zero).map_or(Amounts::NONE, |min| min.of(Amounts::NONE)),
-                MAX => queue.max = resource(value, Unnamed::Unbounded).map_or(queue.max, |max| max.of(cluster.size)),
-                // A policy of the site's own is taken to allow any child.
-                SCHEDULING => {
-                    queue.policy =
-                        Policy::parse(value).unwrap_or(if queue.is_parent { Policy::Drf } else { Policy::Fair })
-                }
-                _ => {}
-            }
+        if !misfiled {
+            let own = digest(node, cluster);
+            queue.weight = own.weight.unwrap_or(queue.weight);
+            queue.min = own.min.map_or(queue.min, |min| min.of(Amounts::NONE));
+            queue.max = own.max.map_or(queue.max, |max| max.of(cluster.size));
+            // A policy of the site's own is taken to allow any child.
+            let most_allowing = if queue.is_parent { Policy::Drf } else { Policy::Fair };
+            queue.policy = own.policy.map_or(queue.policy, |policy| policy.unwrap_or(most_allowing));
         }
         queues.push(queue);
     }

@@ -1,9 +1,14 @@
 //! The cluster around a queue file: its size and its `yarn-site.xml`, with defaults for what is not known.
 
+use std::{hash::BuildHasher, sync::OnceLock};
+
+use foldhash::quality::FixedState;
+
 use super::{Amounts, MEMORY, VCORES, java};
 use crate::{
     Environment, Resources, Version,
     resources::{self, amount_text},
+    words::named_amount,
 };
 
 const ASSUMED_SIZE: Amounts = Amounts::new(102_400, 100);
@@ -15,6 +20,26 @@ pub(crate) struct Cluster<'a> {
     /// YARN's names for the resource types, starting with memory and cores.
     pub types: Vec<&'a str>,
     pub size: Amounts,
+    /// Equal for clusters on which every value parses alike.
+    dialect: u64,
+}
+
+/// What a value parses as on a cluster. Only the first cluster's is kept, since there seldom is another.
+pub(crate) struct PerCluster<T>(OnceLock<(u64, T)>);
+
+impl<T> Default for PerCluster<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T: Copy> PerCluster<T> {
+    pub(crate) fn get(&self, cluster: &Cluster, parse: impl Fn() -> T) -> T {
+        match self.0.get_or_init(|| (cluster.dialect, parse())) {
+            (dialect, parsed) if *dialect == cluster.dialect => *parsed,
+            _ => parse(),
+        }
+    }
 }
 
 impl<'a> Cluster<'a> {
@@ -34,7 +59,8 @@ impl<'a> Cluster<'a> {
             });
             known.unwrap_or(ASSUMED_SIZE[index])
         });
-        Self { environment, version: environment.version, types, size }
+        let dialect = FixedState::default().hash_one((environment.version, &types));
+        Self { environment, version: environment.version, types, size, dialect }
     }
 
     pub(crate) fn site(&self, key: &str) -> Option<&'a str> {
@@ -115,7 +141,7 @@ impl<'a> Cluster<'a> {
             match (index, amount) {
                 (MEMORY | VCORES, _) => words.push(amount_text(name, amount)),
                 (_, 0 | i64::MAX) => {}
-                _ => words.push(format!("{amount} {name}")),
+                _ => words.push(named_amount(name, amount)),
             }
         }
         words.join(" and ")

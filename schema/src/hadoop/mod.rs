@@ -12,7 +12,7 @@ pub(crate) mod typed;
 
 pub use acl::canonical_acl;
 pub(crate) use amounts::{Amounts, MEMORY, VCORES};
-pub(crate) use cluster::Cluster;
+pub(crate) use cluster::{Cluster, PerCluster};
 pub use properties::{read_properties, write_properties};
 
 use crate::{Diagnostic, Edit, Model, Node, Version};

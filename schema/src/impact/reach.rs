@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Transition, access};
-use crate::{Difference, Document, Environment, Node, catalogue::Inheritance, constraints::Update, diff, value};
+use crate::{
+    Difference, Document, Environment, Node, catalogue::Inheritance, constraints::Update, diff, lineage, value,
+};
 
 /// The queues for which anything in effect changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,8 +42,7 @@ impl Reach {
 
     fn covers(&self, queue: &str) -> bool {
         let tree = queue.find(']').filter(|_| queue.starts_with('[')).map_or("", |end| &queue[..=end]);
-        let ancestors = std::iter::successors(Some(queue), |path| Some(path.rsplit_once('.')?.0));
-        ancestors.chain([tree, ""]).any(|path| self.subtrees.contains(path))
+        lineage(queue).chain([tree, ""]).any(|path| self.subtrees.contains(path))
     }
 }
 

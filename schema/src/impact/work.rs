@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Consequence, ImpactKind, Transition};
-use crate::{Aftermath, Diagnostic, Node, Share, resources::amount_text, wire::LiveQueue};
+use crate::{Aftermath, Diagnostic, Node, Share, lineage, resources::amount_text, wire::LiveQueue};
 
 pub(super) fn consequences(
     transition: &Transition,
@@ -18,10 +18,9 @@ pub(super) fn consequences(
         let mut report = |kind, message: Option<String>| {
             found.extend(message.map(|message| transition.consequence(kind, &queue.path, message)));
         };
-        let mut lineage = std::iter::successors(Some(queue.path.as_str()), |path| Some(path.rsplit_once('.')?.0));
-        let is_stranded = queue.leaf && lineage.clone().any(|path| stranded.contains(path));
+        let is_stranded = queue.leaf && lineage(&queue.path).any(|path| stranded.contains(path));
         // A queue that a rule made shares the fate of the configured one above it.
-        let Some(was) = lineage.find_map(|path| transition.old.find(path)) else { continue };
+        let Some(was) = transition.old.nearest(&queue.path) else { continue };
         let (is, is_own) = (transition.new.counterpart(was), *was.path == *queue.path);
         let work = match queue.applications {
             1 => "1 application".to_owned(),

@@ -8,7 +8,6 @@ mod what_if;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use queues::lineage;
 pub(crate) use queues::{Known, Queues};
 use serde::{Deserialize, Serialize};
 pub use sites::Sites;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use crate::{Node, NodeId, wire::LiveQueue};
+use crate::{Node, NodeId, lineage, wire::LiveQueue};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Known {
@@ -25,11 +25,6 @@ impl Known {
     pub fn name(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()
     }
-}
-
-/// A path, then each path above it.
-pub fn lineage(path: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }
 
 #[derive(Default)]

@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Input, Job, NAMESPACE, Outcome, Placement, Placer, lineage, trial::Consulted};
+use super::{Input, Job, NAMESPACE, Outcome, Placement, Placer, trial::Consulted};
+use crate::lineage;
 use crate::wire::{Example, Replay, Replayed, SeenApplication, Shift};
 
 /// Stands for any name that the configuration does not have.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::lineage;
+use crate::lineage;
 use crate::{Model, Node, NodeId};
 
 /// By node id, the parents that can get new children, and by what.

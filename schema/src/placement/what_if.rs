@@ -1,7 +1,7 @@
 //! What each queue gets in a cluster of another size, and whether a job can still start in it.
 
 use super::Placer;
-use crate::{Environment, Model, NodeId, Resources, Scheduler, Share, resources::amount_text};
+use crate::{Document, Environment, NodeId, Resources, Share, resources::amount_text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct QueueAtSize {
@@ -21,13 +21,9 @@ pub enum Fit {
 }
 
 /// Every queue in the environment's cluster. `container` is what a job needs to start.
-pub fn at_size(
-    scheduler: &dyn Scheduler,
-    model: &Model,
-    environment: &Environment,
-    container: &Resources,
-) -> Vec<QueueAtSize> {
-    let placer = scheduler.placer(model, environment, &[]);
+pub fn at_size(document: &Document, environment: &Environment, container: &Resources) -> Vec<QueueAtSize> {
+    let (scheduler, model) = (document.scheduler(), document.model());
+    let placer = document.kind().placer(model, environment, &[]);
     let mut shares = scheduler.shares(model, environment);
     shares.resize(model.nodes().len(), Share::default());
     let at_size = |queue: &crate::Node| {

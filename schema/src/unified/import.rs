@@ -130,7 +130,7 @@ fn place_plainly(model: &mut Model) {
     let mut settings = model[0].fields().clone();
     if settings.get("queuePlacementPolicy").is_none() {
         settings["queuePlacementPolicy"] = rules;
-        model.set_fields(0, settings);
+        model.set_fields(0, crate::model::Fields::new(settings));
     }
 }
 

@@ -99,8 +99,8 @@ impl Search<'_> {
 
     fn choose(mut self, wanted: Option<SchedulerKind>) -> Option<Found> {
         let (form, kind) = (self.seen?, wanted.unwrap_or(SchedulerKind::Yunikorn));
-        if self.files.iter().any(|(_, found)| found.kind == wanted) {
-            self.files.retain(|(_, found)| found.kind == wanted);
+        if self.files.iter().any(|(_, found)| found.kind == Some(kind)) {
+            self.files.retain(|(_, found)| found.kind == Some(kind));
         }
         if self.files.iter().any(|(name, _)| name == OVERRIDES) {
             self.files.retain(|(name, _)| name == OVERRIDES);

@@ -23,7 +23,8 @@ pub(super) fn find(text: &str) -> Option<Found> {
             Err(error) => text.contains(PREFIX).then(|| not_json(text, &error)),
         };
     }
-    body.split(LINE_ENDS).any(|line| line.trim_start().starts_with(PREFIX) && line.contains('=')).then(|| {
+    let is_key = |line: &str| line.trim_start().starts_with(PREFIX) && line.contains('=');
+    (body.contains(PREFIX) && body.split(LINE_ENDS).any(is_key)).then(|| {
         let lines = body
             .split_inclusive(LINE_ENDS)
             .scan(text.len() - body.len(), |at, line| Some((std::mem::replace(at, *at + line.len()), line)));

@@ -73,7 +73,8 @@ impl Found {
 }
 
 impl Wrapped {
-    /// `wanted` chooses among the files of several schedulers in one ConfigMap. Any other text is a bare file.
+    /// `wanted` chooses among the files of several schedulers in one ConfigMap, by default YuniKorn's.
+    /// Any other text is a bare file.
     pub fn open(text: &str, wanted: Option<SchedulerKind>) -> Self {
         if text.len() > MAX_BYTES {
             // Not searched for a wrapper: the reader refuses it by its size alone.

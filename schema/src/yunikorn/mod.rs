@@ -51,6 +51,10 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_
 
 pub struct Yunikorn;
 
+pub(crate) fn placer(model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
+    Placer::new(simulator::Partition::new(model, environment.version, live))
+}
+
 impl Scheduler for Yunikorn {
     fn title(&self) -> &'static str {
         "YuniKorn"
@@ -108,10 +112,6 @@ impl Scheduler for Yunikorn {
 
     fn access(&self, model: &Model, _: &Environment) -> Access {
         access::access(model)
-    }
-
-    fn placer(&self, model: &Model, environment: &Environment, live: &[LiveQueue]) -> Placer {
-        Placer::new(simulator::Partition::new(model, environment.version, live))
     }
 
     fn creation_sites(&self, model: &Model, environment: &Environment) -> Sites {

@@ -110,7 +110,7 @@ fn nine_in_ten_jobs_of_the_corpus_land_under_capacity_as_they_did_under_fair() {
         let result =
             Document::parse(Capacity, convert(&source, &environment, Capacity, environment.version).unwrap().text);
         let job: Job = serde_json::from_value(case["job"].clone()).unwrap();
-        json!(result.scheduler().placer(result.model(), &environment, &[]).place(&job).queue) == case["placed"]["3.4"]
+        json!(result.kind().placer(result.model(), &environment, &[]).place(&job).queue) == case["placed"]["3.4"]
     };
     let alike = cases.iter().filter(lands_alike).count();
     assert!(alike * 10 >= cases.len() * 9, "{alike} of {} jobs land alike", cases.len());

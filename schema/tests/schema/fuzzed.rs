@@ -15,3 +15,11 @@ fn the_samples_and_what_fuzzing_found_keep_the_invariants() {
         invariants::edit(&text);
     }
 }
+
+#[test]
+fn a_field_of_endless_depth_is_refused() {
+    use queuewright_schema::{Edit, EditError, SchedulerKind};
+    let document = crate::support::sample(SchedulerKind::Yunikorn);
+    let edit = Edit::set(&document.model()[0], format!("placementrules.0.{}name", "parent.".repeat(15_000)), "user");
+    assert!(matches!(document.apply(&[edit]), Err(EditError::NoSuchField { .. })));
+}

@@ -15,7 +15,7 @@ pub fn job(job: Value) -> Job {
 }
 
 fn place(document: &Document, environment: &Environment, of: Value) -> Placement {
-    document.scheduler().placer(document.model(), environment, &[]).place(&job(of))
+    document.kind().placer(document.model(), environment, &[]).place(&job(of))
 }
 
 fn outcomes(placement: &Placement) -> Vec<(Option<usize>, Outcome)> {
@@ -66,7 +66,7 @@ fn yunikorn_gives_each_rules_reason_and_the_templates_limits() {
     assert_eq!(limits, ["max memory: 4 GiB from root.tenants", "maxapplications: 3 from root.tenants"]);
     assert_eq!(sites(&document), ["root.tenants"]);
 
-    let placer = document.scheduler().placer(document.model(), &environment, &[]);
+    let placer = document.kind().placer(document.model(), &environment, &[]);
     let training = document.model().find("root.ml.training").unwrap().id;
     assert_eq!(
         words(&placer.user_limits(training, &job(json!({"user": "trainer", "groups": ["ml"]})))),
@@ -83,7 +83,7 @@ fn yunikorn_passes_a_draining_queue_from_1_7() {
     let document = Document::parse(SchedulerKind::Yunikorn, YUNIKORN);
     let live = [LiveQueue { path: "root.tenants.old".into(), leaf: true, applications: 1, ..LiveQueue::default() }];
     let job = job(json!({"user": "web", "queue": "root.tenants.old"}));
-    let placed = |release| document.scheduler().placer(document.model(), &version(release), &live).place(&job).queue;
+    let placed = |release| document.kind().placer(document.model(), &version(release), &live).place(&job).queue;
     assert_eq!([placed("1.6").as_deref(), placed("1.7").as_deref()], [Some("root.tenants.old"), None]);
 }
 
@@ -203,12 +203,7 @@ fn a_smaller_cluster_leaves_some_queues_too_small() {
     let container = [(MEMORY.to_owned(), 1 << 30), (VCORE.to_owned(), 1000)].into();
     let fit = |document: &Document, gibibytes: i64, queue: &str| {
         let size = Some([(MEMORY.to_owned(), gibibytes << 30), (VCORE.to_owned(), 100_000)].into());
-        let queues = at_size(
-            document.scheduler(),
-            document.model(),
-            &Environment { size, ..newest(document.kind()) },
-            &container,
-        );
+        let queues = at_size(document, &Environment { size, ..newest(document.kind()) }, &container);
         queues.into_iter().find(|found| *document.model()[found.node].path == *queue).unwrap().fit
     };
     let capped = capacity(json!([]), &[("root.users.maximum-capacity", "50")]);
@@ -238,7 +233,7 @@ fn any_job_in_any_file_gets_a_queue_or_a_reason() {
         let own = [YUNIKORN, FAIR, capacity(by_user(true), &[FLEXIBLE]).text()].map(|text| Document::parse(kind, text));
         for document in broken.into_iter().chain(own).chain([sample(kind)]) {
             for &release in kind.scheduler().versions() {
-                let placer = kind.scheduler().placer(document.model(), &Environment::new(release), &[]);
+                let placer = kind.placer(document.model(), &Environment::new(release), &[]);
                 for (user, queue) in odd.iter().chain(&["a"]).flat_map(|user| odd.map(|queue| (user, queue))) {
                     let job =
                         job(json!({"user": user, "groups": [queue], "queue": queue, "tags": {"namespace": user}}));
@@ -266,7 +261,7 @@ fn only_3_3_looks_a_mapped_queue_up_by_its_short_name_and_keeps_dots() {
 }
 
 fn user_limits(document: &Document, queue: &str) -> Vec<String> {
-    let placer = document.scheduler().placer(document.model(), &newest(document.kind()), &[]);
+    let placer = document.kind().placer(document.model(), &newest(document.kind()), &[]);
     words(&placer.user_limits(document.model().find(queue).unwrap().id, &job(json!({"user": "web"}))))
 }
 

@@ -15,7 +15,7 @@ fn assert_agrees(kind: SchedulerKind) {
             placed => json!({"1.9": placed}),
         };
         for (release, placed) in by_version.as_object().unwrap() {
-            let placement = document.scheduler().placer(document.model(), &version(release), &[]).place(&job);
+            let placement = document.kind().placer(document.model(), &version(release), &[]).place(&job);
             compared += 1;
             if placement.queue.as_deref() != placed.as_str() || (placed.is_null() && placement.rejection().is_none()) {
                 let reason = case["reason"].get(release).unwrap_or(&case["reason"]);

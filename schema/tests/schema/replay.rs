@@ -15,7 +15,7 @@ use crate::{
 fn replayed(from: &str, to: &str, examples: &[Example], seen: &[SeenApplication]) -> Replay {
     assert!(YUNIKORN.contains(from));
     let kind = SchedulerKind::Yunikorn;
-    let placer = |text: &str| kind.scheduler().placer(Document::parse(kind, text).model(), &newest(kind), &[]);
+    let placer = |text: &str| kind.placer(Document::parse(kind, text).model(), &newest(kind), &[]);
     replay(&placer(YUNIKORN), &placer(&YUNIKORN.replace(from, to)), examples, seen)
 }
 
@@ -80,7 +80,7 @@ fn a_group_taken_from_a_long_access_list_is_noticed() {
             "partitions: [{{name: default, queues: [{{name: root, submitacl: ' {root}', \
              queues: [{{name: default}}, {{name: a, submitacl: ' {leaf}'}}]}}]}}]"
         );
-        kind.scheduler().placer(Document::parse(kind, text).model(), &newest(kind), &[])
+        kind.placer(Document::parse(kind, text).model(), &newest(kind), &[])
     };
     let shift = |old, new| {
         let replay = replay(&placer(old), &placer(new), &[], &[seen("web", None, "root.a")]);

@@ -79,7 +79,7 @@ fn a_lock_forbids_what_it_names_and_nothing_else() {
     ] {
         let locks = [Lock::from(lock.to_owned())];
         assert!(locks[0].names_a_field(KIND), "{lock}");
-        let found = [&resized, &added, &logging].map(|differences| !locks::check(KIND, &locks, differences).is_empty());
+        let found = [&resized, &added, &logging].map(|differences| !locks::check(&locks, differences).is_empty());
         assert_eq!(found, forbids, "{lock}");
     }
 }
@@ -93,7 +93,7 @@ fn a_lock_covers_the_dotted_members_of_a_queue_that_comes_or_goes() {
          <property name='yarn.scheduler.capacity.root.a.accessible-node-labels.gpu.capacity' value='100'/>",
     );
     for differences in [diff(&parse(""), &with), diff(&with, &parse(""))] {
-        let forbidden = |lock: &str| locks::check(kind, &[Lock::from(lock.to_owned())], &differences).len();
+        let forbidden = |lock: &str| locks::check(&[Lock::from(lock.to_owned())], &differences).len();
         assert_eq!(["accessible-node-labels", "capacity"].map(forbidden), [1, 0]);
     }
 }

@@ -102,6 +102,6 @@ pub async fn replay_change(State(console): App, _: Actor, Path(id): Path<ChangeI
     let new = cluster.bundle(&console.db, &change.bundle).await?.queues;
     let old = cluster.bundle(&console.db, &change.replaced_bundle).await?.queues;
     let live = cluster.running();
-    let placer = move |document: &Document| document.scheduler().placer(document.model(), &environment, &live.items);
+    let placer = move |document: &Document| document.kind().placer(document.model(), &environment, &live.items);
     Ok(Json(compute(move || replay(&placer(&old), &placer(&new), &examples, &seen)).await))
 }

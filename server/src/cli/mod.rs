@@ -83,7 +83,12 @@ struct Listen {
 pub fn main() -> ExitCode {
     match CommandLine::parse().command {
         Command::File(command) => command.run(),
-        Command::Serve(serve) => block_on(serve.run()),
+        Command::Serve(serve) => {
+            // Huge pages speed up a command that reads one file, but would double what a server holds at rest.
+            #[cfg(target_os = "linux")]
+            rustix::thread::disable_transparent_huge_pages(true).ok();
+            block_on(serve.run())
+        }
         Command::Doctor(doctor) => block_on(doctor.run()),
         Command::Healthcheck(address) => block_on(doctor::healthcheck(address)),
         Command::Backup(archive) => block_on(archive.back_up()),

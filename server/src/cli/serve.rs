@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use axum::serve::ListenerExt;
 use clap::{Args, ValueEnum};
 use tokio::{
     net::TcpListener,
@@ -65,6 +66,8 @@ impl Serve {
         let tasks = tokio::spawn(tasks::drive(console.clone(), stop.clone()));
         timeout(FIRST_POLL, first_polls(&console)).await.unwrap_or(Ok(()))?;
         greet(&console, &listener).await?;
+        // Or the last piece of a compressed answer would wait for the client's delayed acknowledgement.
+        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
         let server = axum::serve(listener, api::router(console.clone()))
             .with_graceful_shutdown(async move { stop.asked().await });
         let server = tokio::spawn(server.into_future());

@@ -81,25 +81,37 @@ pub struct Filter {
     until: Option<Timestamp>,
 }
 
+macro_rules! select_entries {
+    ($of_cluster:literal) => {
+        concat!(
+            "SELECT a.id, a.at, u.name AS actor, t.token_name AS token, a.subject || '.' || a.event AS action,
+                    c.name AS cluster, a.change_id AS change, a.detail
+             FROM audit_log a
+             LEFT JOIN users u ON u.id = a.user_id
+             LEFT JOIN credentials t ON t.id = a.token_id
+             LEFT JOIN clusters c ON c.id = a.cluster_id
+             WHERE ",
+            $of_cluster,
+            " AND a.id < ?2
+               AND (?4 IS NULL OR instr(lower(u.name), lower(?4)) = 1)
+               AND (?5 IS NULL OR instr(a.subject || '.' || a.event, ?5) = 1)
+               AND (?6 IS NULL OR a.change_id = ?6) AND (?7 IS NULL OR instr(lower(a.detail), lower(?7)) > 0)
+               AND (?8 IS NULL OR a.at >= ?8) AND (?9 IS NULL OR a.at < ?9)
+             ORDER BY a.id DESC LIMIT ?3"
+        )
+    };
+}
+
 pub async fn list(
     db: &mut Connection,
     cluster: Option<ClusterId>,
     filter: &Filter,
     window: Window,
 ) -> Result<Page<AuditEntry>> {
+    // Joined by OR, the two would keep SQLite from the index.
+    let query = if cluster.is_some() { select_entries!("a.cluster_id = ?1") } else { select_entries!("?1 IS NULL") };
     let entries = sql!(
-        "SELECT a.id, a.at, u.name AS actor, t.token_name AS token, a.subject || '.' || a.event AS action,
-                c.name AS cluster, a.change_id AS change, a.detail
-         FROM audit_log a
-         LEFT JOIN users u ON u.id = a.user_id
-         LEFT JOIN credentials t ON t.id = a.token_id
-         LEFT JOIN clusters c ON c.id = a.cluster_id
-         WHERE (?1 IS NULL OR a.cluster_id = ?1) AND a.id < ?2
-           AND (?4 IS NULL OR instr(lower(u.name), lower(?4)) = 1)
-           AND (?5 IS NULL OR instr(a.subject || '.' || a.event, ?5) = 1)
-           AND (?6 IS NULL OR a.change_id = ?6) AND (?7 IS NULL OR instr(lower(a.detail), lower(?7)) > 0)
-           AND (?8 IS NULL OR a.at >= ?8) AND (?9 IS NULL OR a.at < ?9)
-         ORDER BY a.id DESC LIMIT ?3",
+        query,
         cluster,
         window.before,
         window.rows(),

@@ -80,7 +80,7 @@ pub async fn run(console: &Console, cluster: &Cluster) -> Result<Option<Duration
         Some(live) => Some(cluster.bundle(&console.db, &live.bundle).await?.queues),
         None => None,
     };
-    let question = Question { live: live.as_ref(), assumed: cluster.assumed_environment(), timeout };
+    let question = Question { live: live.as_ref(), assumed: cluster.entry.assumed_environment(), timeout };
     let observation = cluster.connector.observe(question).await;
 
     let mut tx = console.db.write().await?;

@@ -21,7 +21,7 @@ async fn diagnose(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environment
     let (base, wanted, environment) = (base.clone(), wanted.clone(), environment.clone());
     let (rollout, locks) = (cluster.connector.rollout(), cluster.entry.locks());
     compute(move || {
-        let mut found = locks::check(base.queues.kind(), &locks, &wanted.differences_from(&base));
+        let mut found = locks::check(&locks, &wanted.differences_from(&base));
         found.extend(wanted.check_from(&base, &environment, rollout));
         found
     })

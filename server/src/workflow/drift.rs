@@ -45,7 +45,7 @@ pub async fn show(console: &Console, cluster: &Cluster) -> Result<Drift> {
     if let Some(fingerprint) = seen.outside_bundle {
         let outside = cluster.bundle(&console.db, &fingerprint).await?;
         let approved = cluster.bundle(&console.db, &live.bundle).await?;
-        let environment = seen.environment.unwrap_or_else(|| cluster.assumed_environment());
+        let environment = seen.environment.unwrap_or_else(|| cluster.entry.assumed_environment());
         let rollout = cluster.connector.rollout();
         let edit = compute(move || OutsideEdit {
             fingerprint,
@@ -95,7 +95,7 @@ pub async fn adopt(console: &Console, cluster: &Cluster, actor: &Actor, decision
     let outside = cluster.bundle(&console.db, &decision.fingerprint).await?;
     let approved = cluster.bundle(&console.db, &live.bundle).await?;
     let differences = compute(move || outside.differences_from(&approved)).await;
-    if let Some(locked) = locks::check(cluster.kind(), &cluster.entry.locks(), &differences).first() {
+    if let Some(locked) = locks::check(&cluster.entry.locks(), &differences).first() {
         return Err(Error::conflict(format!("The outside edit can only be reverted. {}", locked.message)));
     }
 

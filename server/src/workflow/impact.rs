@@ -19,7 +19,7 @@ use crate::{
 
 /// Asks the scheduler what is running now. With `expected`, it also tells whether the scheduler matches that.
 pub async fn look(cluster: &Cluster, expected: Option<&Document>, timeout: Duration) -> bool {
-    let question = Question { live: expected, assumed: cluster.assumed_environment(), timeout };
+    let question = Question { live: expected, assumed: cluster.entry.assumed_environment(), timeout };
     let observation = tokio::time::timeout(timeout, cluster.connector.observe(question)).await;
     let Some(answer) = observation.ok().flatten().and_then(|observation| observation.answer) else { return false };
     *cluster.queues.write().unwrap() = Arc::new(LiveQueues { seen_at: Some(Timestamp::now()), items: answer.queues });

@@ -223,7 +223,7 @@ fn cluster(cluster: &Cluster, overview: Overview, open: &[ChangeRecord], actor: 
     wire::Cluster {
         name: cluster.name.clone(),
         scheduler: cluster.kind(),
-        environment: environment.unwrap_or_else(|| cluster.assumed_environment()),
+        environment: environment.unwrap_or_else(|| cluster.entry.assumed_environment()),
         target: cluster.target.clone(),
         role: actor.role_on(&cluster.name),
         policy: rules::in_force(&cluster.policy, &policy),

@@ -78,26 +78,27 @@ impl Converter {
     }
 
     pub fn export_item(editor: Editor) -> impl IntoView {
-        let kind = editor.base.read_untracked().kind();
-        let export = move || {
-            download(editor, "scheduler.xml", |text| {
-                let document = Document::parse(kind, text);
-                document.unreadable().map_or_else(|| unified::export(&document), |problem| Err(problem.message))
-            });
-        };
+        let export = move || deferred!(|editor: Editor| export(editor)).run(editor);
         view! { <MenuItem icon=icons::LuListTree on_press=export>"Save in the unified format"</MenuItem> }
     }
 
     pub fn dialogs(self) -> impl IntoView {
         move || {
-            self.0.get().map(|stage| match stage {
-                Stage::Choosing => view! { <ChooseCluster converter=self /> }.into_any(),
-                Stage::Reporting(source) => deferred!((self, source), |given: (Converter, Arc<Source>)| {
-                    view! { <ReportDialog converter=given.0 source=given.1 /> }
-                }),
-            })
+            let dialog = deferred!(|(converter, stage): (Converter, Stage)| match stage {
+                Stage::Choosing => view! { <ChooseCluster converter /> }.into_any(),
+                Stage::Reporting(source) => view! { <ReportDialog converter source /> }.into_any(),
+            });
+            self.0.get().map(|stage| dialog.open((self, stage)))
         }
     }
+}
+
+fn export(editor: Editor) {
+    let kind = editor.base.read_untracked().kind();
+    download(editor, "scheduler.xml", |text| {
+        let document = Document::parse(kind, text);
+        document.unreadable().map_or_else(|| unified::export(&document), |problem| Err(problem.message))
+    });
 }
 
 fn sources() -> Vec<Cluster> {

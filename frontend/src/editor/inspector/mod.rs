@@ -15,7 +15,7 @@ mod template;
 use std::sync::Arc;
 
 use leptos::{prelude::*, wasm_bindgen::JsCast};
-use queuewright_schema::{NodeKind, Share};
+use queuewright_schema::{NodeKind, Share, lineage};
 
 pub use self::notes::{Fixes, problem_key};
 use self::{
@@ -34,6 +34,7 @@ use super::{
 };
 use crate::{
     browser,
+    deferred::deferred,
     links::Parameter,
     ui::{Badge, Banner, Button, Empty, Tabs, Tone, Variant, count, icons},
 };
@@ -167,7 +168,10 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
     };
     let panel = move || {
         if tab.get() == HISTORY {
-            return untrack(|| subject.only().map(|node| queue_history(&node.path))).into_any();
+            return untrack(|| {
+                subject.only().map(|node| deferred!(|path: Arc<str>| queue_history(&path)).show(node.path))
+            })
+            .into_any();
         }
         let scope = Scope {
             tab: Some(tab.get()),
@@ -229,10 +233,9 @@ fn nothing_applies(subject: Subject) -> String {
 
 /// Focuses the field, or failing that the nearest one that holds it.
 fn focus_field(name: &str) -> Option<()> {
-    let holders = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
     let quoted = |name: &str| serde_json::to_string(name).unwrap_or_default();
     let field =
-        holders.filter_map(|name| browser::find(&format!(".inspector [data-field={}]", quoted(name)))).next()?;
+        lineage(name).filter_map(|name| browser::find(&format!(".inspector [data-field={}]", quoted(name)))).next()?;
     if let Some(closed) = field.query_selector(":scope > .record-head > [aria-expanded=false]").ok()? {
         closed.unchecked_into::<web_sys::HtmlElement>().click();
         let name = name.to_owned();

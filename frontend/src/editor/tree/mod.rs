@@ -119,8 +119,7 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
         }
     };
     let slot = move |place: usize| {
-        let content = Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get()));
-        move || content.get().map(RowContent::draw)
+        row::draw(Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get())))
     };
     let has_use = session::cluster().get_untracked().target.confirms;
     let filters = options(&[

@@ -1,10 +1,10 @@
 //! One row of the tree. The page keeps a fixed set of them, and scrolling or searching only changes what they show.
 
-use leptos::{attr::custom::custom_attribute, prelude::*};
+use leptos::{html, prelude::*};
 
 use super::{Tree, rows::Row};
 use crate::{
-    components::{amount, node_title, severity_look},
+    components::{amount_words, live_amount, node_title, severity_look},
     editor::{
         access::creation_note,
         findings::{Mark, Tally},
@@ -83,46 +83,112 @@ impl RowContent {
         })
     }
 
-    pub(super) fn draw(self) -> impl IntoView {
-        let Self { row, resource, .. } = self;
-        let glyph = if self.is_settings { icons::LuSlidersHorizontal } else { icons::LuChevronRight };
-        let in_use = |(used, fraction): (i64, f64)| {
-            view! { {amount(&resource, Some(used).filter(|used| *used != 0))} <Meter fraction /> }
-        };
-        view! {
-            <div
-                class="tree-row"
-                class:current=self.current
-                class:settings=self.is_settings
-                class:unconfigured=row.node.is_none()
-                class:drop-target=self.drop_target
-                role="treeitem"
-                id=row_id(&row.path)
-                data-index=self.index
-                aria-label=node_title(&row.path).to_owned()
-                {..custom_attribute("aria-level", row.level)}
-                aria-posinset=row.position
-                aria-setsize=row.siblings
-                aria-expanded=(row.children > 0).then(|| aria(row.open))
-                aria-selected=aria(self.selected)
-                draggable=aria(row.node.is_some() && row.level > 1)
-            >
-                <span class="tree-name" style:padding-left=format!("{}px", (row.level - 1) * INDENT)>
-                    <span class="twisty"><Icon icon=glyph /></span>
-                    <span class="ellipsis" class:path=!self.is_settings>{self.name}</span>
-                    {(row.children > 0 && !row.open).then(|| view! { <span class="muted small">{row.children}</span> })}
-                    {self.tag.map(|word| view! { <span class="tag">{word}</span> })}
-                    {self.creates.map(|words| view! {
-                        <span class="creates" role="img" aria-label=words.clone() title=words><Icon icon=icons::LuFolderPlus /></span>
-                    })}
-                    {change_mark(self.mark)}
-                    {problem_mark(self.tally)}
-                </span>
-                <span class="tree-figure">{amount(&resource, self.guaranteed)}</span>
-                <span class="tree-figure">{amount(&resource, self.max)}</span>
-                <span class="tree-figure tree-use">{self.used.map(in_use)}</span>
-            </div>
+    fn attributes(&self) -> Vec<(&'static str, String)> {
+        let row = &self.row;
+        let classes = [
+            ("tree-row", true),
+            ("current", self.current),
+            ("settings", self.is_settings),
+            ("unconfigured", row.node.is_none()),
+            ("drop-target", self.drop_target),
+        ];
+        let classes: Vec<_> = classes.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
+        let mut attributes = vec![
+            ("class", classes.join(" ")),
+            ("role", "treeitem".to_owned()),
+            ("id", row_id(&row.path)),
+            ("data-index", self.index.to_string()),
+            ("aria-label", node_title(&row.path).to_owned()),
+            ("aria-level", row.level.to_string()),
+            ("aria-posinset", row.position.to_string()),
+            ("aria-setsize", row.siblings.to_string()),
+            ("aria-selected", aria(self.selected).to_owned()),
+            ("draggable", aria(row.node.is_some() && row.level > 1).to_owned()),
+        ];
+        attributes.extend((row.children > 0).then(|| ("aria-expanded", aria(row.open).to_owned())));
+        attributes
+    }
+
+    fn marks(&self) -> Marks {
+        let hidden_children = Some(self.row.children).filter(|children| *children > 0 && !self.row.open);
+        Marks {
+            hidden_children,
+            tag: self.tag.clone(),
+            creates: self.creates.clone(),
+            mark: self.mark,
+            tally: self.tally,
         }
+    }
+}
+
+/// What follows a queue's name.
+#[derive(Clone, Default, PartialEq)]
+struct Marks {
+    hidden_children: Option<usize>,
+    tag: Option<String>,
+    creates: Option<String>,
+    mark: Mark,
+    tally: Tally,
+}
+
+impl Marks {
+    fn draw(self) -> impl IntoView {
+        view! {
+            {self.hidden_children.map(|children| view! { <span class="muted small">{children}</span> })}
+            {self.tag.map(|word| view! { <span class="tag">{word}</span> })}
+            {self.creates.map(|words| view! {
+                <span class="creates" role="img" aria-label=words.clone() title=words><Icon icon=icons::LuFolderPlus /></span>
+            })}
+            {change_mark(self.mark)}
+            {problem_mark(self.tally)}
+        }
+    }
+}
+
+/// Each part changes by itself. Drawing the row anew would set every attribute again, which takes a frame for all rows.
+pub(super) fn draw(content: Memo<Option<RowContent>>) -> impl IntoView {
+    fn part<T>(content: Memo<Option<RowContent>>, of: impl Fn(&RowContent) -> T + Send + Sync + 'static) -> Memo<T>
+    where
+        T: Default + PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| content.read().as_ref().map(&of).unwrap_or_default())
+    }
+    let (is_settings, marks) = (part(content, |row| row.is_settings), part(content, RowContent::marks));
+    let (level, name) = (part(content, |row| row.row.level), part(content, |row| row.name.clone()));
+    let figure = move |of: fn(&RowContent) -> Option<i64>| {
+        live_amount(part(content, move |row| amount_words(&row.resource, of(row))))
+    };
+    let fraction = part(content, |row| row.used.map(|(_, fraction)| fraction));
+    let is_running = part(content, |row| row.used.is_some());
+
+    let element = NodeRef::<html::Div>::new();
+    Effect::new(move |shown: Option<Vec<(&str, String)>>| {
+        let (Some(element), shown) = (element.get(), shown.unwrap_or_default()) else { return Vec::new() };
+        let wanted = content.read().as_ref().map_or_else(|| vec![("hidden", String::new())], RowContent::attributes);
+        for (name, _) in shown.iter().filter(|(name, _)| wanted.iter().all(|(kept, _)| kept != name)) {
+            _ = element.remove_attribute(name);
+        }
+        for (name, value) in wanted.iter().filter(|attribute| !shown.contains(attribute)) {
+            _ = element.set_attribute(name, value);
+        }
+        wanted
+    });
+    view! {
+        <div node_ref=element>
+            <span class="tree-name" style:padding-left=move || format!("{}px", level.get().saturating_sub(1) * INDENT)>
+                <span class="twisty">
+                    {move || view! { <Icon icon=if is_settings.get() { icons::LuSlidersHorizontal } else { icons::LuChevronRight } /> }}
+                </span>
+                <span class="ellipsis" class:path=move || !is_settings.get()>{name}</span>
+                {move || marks.get().draw()}
+            </span>
+            <span class="tree-figure">{figure(|row| row.guaranteed)}</span>
+            <span class="tree-figure">{figure(|row| row.max)}</span>
+            <span class="tree-figure tree-use">
+                {move || is_running.get().then(|| figure(|row| row.used.map(|(used, _)| used).filter(|used| *used != 0)))}
+                {move || fraction.get().map(|fraction| view! { <Meter fraction /> })}
+            </span>
+        </div>
     }
 }
 

@@ -104,7 +104,7 @@ fn questions(config: Signal<Arc<Config>>, draft: Option<Document>) -> impl IntoV
     let side = move |title, document: Memo<Document>| {
         let placer = Memo::new(move |_| {
             let (document, queues) = (document.get(), queues.get().unwrap_or_default());
-            document.scheduler().placer(document.model(), &environment.get(), &queues.items)
+            document.kind().placer(document.model(), &environment.get(), &queues.items)
         });
         let placement = Memo::new(move |_| job.with(|job| (!job.user.is_empty()).then(|| placer.read().place(job))));
         Side { title, document, placer, placement }

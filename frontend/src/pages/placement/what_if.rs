@@ -77,7 +77,7 @@ pub(super) fn WhatIf(bench: Bench) -> impl IntoView {
         let document = bench.shown().document.get();
         let at = |size: &Resources| {
             let environment = Environment { size: Some(size.clone()), ..Environment::clone(&bench.environment.get()) };
-            at_size(document.scheduler(), document.model(), &environment, &container)
+            at_size(&document, &environment, &container)
         };
         let before = today.as_ref().filter(|today| **today != size).map(at).unwrap_or_default();
         let mut before = before.into_iter();

@@ -58,7 +58,7 @@ pub(in crate::capacity) fn largest_containers(tree: &Tree, problems: &mut Vec<Di
     let mut largest = vec![limit; tree.queues.len() + 1];
     for queue in &tree.queues {
         let (node, inherited) = (queue.node, largest[queue.node.parent.unwrap_or_default()]);
-        let own = queue.unusual.then(|| configured(tree, node, inherited, problems)).flatten();
+        let own = queue.has.containers.then(|| configured(tree, node, inherited, problems)).flatten();
         largest[node.id] = own.unwrap_or(inherited);
         let Some(own) = own else { continue };
         let set_here = |index: usize| key_on(node, index).map(|key| (index, key));

@@ -33,7 +33,7 @@ pub(super) const RULES: &[&Rule] =
     &[&MANAGED_WITH_CHILDREN, &TEMPLATE_MODE, &NOT_RESERVABLE, &CREATION_FAILS, &IDLE_TEMPLATE];
 
 pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
-    for queue in tree.queues.iter().filter(|queue| queue.unusual) {
+    for queue in tree.queues.iter().filter(|queue| queue.has.creation) {
         let node = queue.node;
         if queue.kind != Kind::Plan && text(node, "reservable").and_then(java::boolean) == Some(true) {
             // 3.3 reads the flag first, and makes a childless managed parent reservable instead.

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use crate::{
     Diagnostic, Edit, NewQueue, Node, NodeKind, Rule,
     capacity::{
-        catalogue, keys,
+        catalogue,
+        digest::{digest, is_acl},
+        keys,
         tree::{Kind, TEMPLATE, Tree},
         variables,
     },
@@ -44,12 +46,13 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         for violation in catalogue().violations(node, version) {
             problems.extend(rule_for(tree, node, violation).map(|rule| fields::report(violation, rule, node, version)));
         }
-        for (key, value) in texts(node) {
+        let has = digest(node).has;
+        for (key, value) in Some(node).filter(|_| has.variables || has.badly_spaced_acl).into_iter().flat_map(texts) {
             if let Some(name) = value.contains('$').then(|| variables::first_in(value)).flatten() {
                 let message =
                     format!("`{key}` uses `${{{name}}}`, which only the ResourceManager's host could define.");
                 problems.push(VARIABLE.on(node, message).field(key));
-            } else if key.contains("acl_") && !key.ends_with("priority") {
+            } else if is_acl(key) {
                 problems.extend(acl::check_spacing(node, key, value));
             }
         }
@@ -96,8 +99,7 @@ fn is_read_late(tree: &Tree, node: &Node, key: &str) -> bool {
 
 fn leaf_keys_on_parents(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     let top = catalogue().fields_of(NodeKind::Queue);
-    let parents =
-        tree.queues.iter().filter(|queue| queue.unusual && matches!(queue.kind, Kind::Parent | Kind::Managed));
+    let parents = tree.queues.iter().filter(|queue| matches!(queue.kind, Kind::Parent | Kind::Managed));
     let keys = parents.flat_map(|queue| texts(queue.node).map(|(key, value)| (queue.node, key, value)));
     // Some tools write the defaults on every queue.
     let idle = keys.filter(|(_, key, value)| {

@@ -4,7 +4,7 @@ use crate::{
     Diagnostic, Edit, Rule,
     capacity::{
         keys::LABELS,
-        tree::{CAPACITY, Kind, Queue, TEMPLATE, Tree, label_in},
+        tree::{CAPACITY, DEFAULT_LABEL, Kind, Queue, TEMPLATE, Tree, label_in},
     },
     hadoop::{acl::sorted_list, java, text, texts},
 };
@@ -21,8 +21,6 @@ const UNUSABLE: Rule =
     Rule::warning("label-capacity-unusable", "A queue has capacity on a node label that it has no access to.");
 pub(super) const RULES: &[&Rule] = &[&BAD_LABEL_KEY, &BEYOND_PARENT, &INACCESSIBLE, &UNUSABLE];
 
-const DEFAULT_LABEL: &str = "default-node-label-expression";
-
 fn names(labels: &str) -> impl Iterator<Item = &str> + Clone {
     labels.split(',').map(java::trim).filter(|name| !name.is_empty())
 }
@@ -37,8 +35,8 @@ fn grant(problem: Diagnostic, queue: &Queue, label: &str) -> Diagnostic {
 }
 
 pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
-    let unusual = tree.queues.iter().filter(|queue| queue.unusual);
-    for node in unusual.map(|queue| queue.node).chain(tree.modern.then_some(tree.settings)) {
+    let labelled = tree.queues.iter().filter(|queue| queue.has.labels);
+    for node in labelled.map(|queue| queue.node).chain(tree.modern.then_some(tree.settings)) {
         let keys = texts(node)
             .map(|(key, _)| key)
             .filter(|key| !key.starts_with("yarn.") && (tree.modern || key.starts_with(LABELS)));
@@ -54,9 +52,9 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         let (node, parent) = (queue.node, tree.parent_of(queue.node));
         let inherits = |parent: &&Queue| names(parent.labels).all(|label| names(queue.labels).any(|own| own == label));
         let inherited = || defaults[node.parent?].filter(|_| parent.filter(inherits).is_some());
-        defaults[node.id] = queue.unusual.then(|| text(node, DEFAULT_LABEL)).flatten().or_else(inherited);
+        defaults[node.id] = queue.has.labels.then(|| text(node, DEFAULT_LABEL)).flatten().or_else(inherited);
 
-        if let Some(parent) = parent.filter(|_| queue.unusual)
+        if let Some(parent) = parent.filter(|_| queue.has.labels)
             && let Some(label) = names(queue.labels).find(|label| !has_access(parent, label))
         {
             let message = format!("`{LABELS}` has `{label}`, which {} has no access to.", parent.node.path);

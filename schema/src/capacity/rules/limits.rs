@@ -60,7 +60,7 @@ pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     }
     problems.extend(custom_resources(tree));
     let mut has_weights = false;
-    for queue in tree.queues.iter().filter(|queue| queue.unusual) {
+    for queue in tree.queues.iter().filter(|queue| queue.has.policies) {
         let (node, is_leaf) = (queue.node, queue.kind == Kind::Leaf);
         for (key, value) in settled(node) {
             has_weights |= key.starts_with("user-settings.");
@@ -88,8 +88,10 @@ fn on_any_node(tree: &Tree, node: &Node, key: &str, value: &str) -> Option<Diagn
             .is_none()
             .then(|| BAD_VALUE.on(node, message()).field(key).fix_by_unsetting("Remove it"));
     }
-    let share =
-        java::float::<f32>(value).filter(|share| *share > 1.0 && key.ends_with("maximum-am-resource-percent"))?;
+    let share = key
+        .ends_with("maximum-am-resource-percent")
+        .then(|| java::float::<f32>(value))?
+        .filter(|share| *share > 1.0)?;
     let message = format!("`{key}` is a fraction, so `{}` means {}%.", value.trim(), decimal(share * 100.0));
     let meant = (share / 100.0).to_string();
     Some(AM_SHARE.on(node, message).field(key).fix(format!("Write {meant}"), [Edit::set(node, key, meant)]))
@@ -218,7 +220,9 @@ fn user_weights(tree: &Tree, problems: &mut Vec<Diagnostic>) {
         let limit = 100.0 / percent.min(100.0);
         let mut weights = BTreeMap::new();
         let holders = std::iter::once(leaf.node).chain(tree.model.ancestors(leaf.node));
-        for (key, weight) in holders.filter(|node| node.is_queue() && tree.queue(node).unusual).flat_map(own_weights) {
+        for (key, weight) in
+            holders.filter(|node| node.is_queue() && tree.queue(node).has.policies).flat_map(own_weights)
+        {
             weights.entry(key).or_insert(weight);
         }
         for (key, (holder, weight)) in weights {

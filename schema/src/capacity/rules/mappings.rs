@@ -11,6 +11,7 @@ use crate::{
     catalogue::closest,
     form::Place,
     hadoop::{java, text},
+    lineage,
 };
 
 const BAD_RULE: Rule = Rule::error(
@@ -159,9 +160,7 @@ impl<'t, 'a> Targets<'t, 'a> {
                 _ => Ok(()),
             };
         }
-        let mut above = std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('.')?.0))
-            .skip(1)
-            .map(|path| self.tree.find(path));
+        let mut above = lineage(&path).skip(1).map(|path| self.tree.find(path));
         let creatable = match above.next().flatten() {
             Some(parent) => parent.flexible || parent.kind == Kind::Managed,
             None => !has_variables && above.next().flatten().is_some_and(|grandparent| grandparent.flexible),

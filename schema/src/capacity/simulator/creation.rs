@@ -10,7 +10,8 @@ use crate::{
         tree::{CAPACITY, FLEXIBLE, MANAGED, MAXIMUM, STATE, TEMPLATE},
     },
     hadoop::{self, Cluster, java, text},
-    placement::{Flag, Known, Setting, Trial, lineage},
+    lineage,
+    placement::{Flag, Known, Setting, Trial},
     words::counted,
 };
 

@@ -3,7 +3,8 @@
 use super::{DEFAULT, Mapped, ResourceManager};
 use crate::{
     capacity::tree::{Kind, MANAGED},
-    placement::{Known, Trial, lineage},
+    lineage,
+    placement::{Known, Trial},
 };
 
 impl ResourceManager {

@@ -98,8 +98,7 @@ fn target_fault(model: &Model, rule: &PlacementRule, written: &Value, gives_pare
     if let Some(name) = written["queue"].as_str().filter(|name| !name.is_empty() && !is_usable(name)) {
         return Some(format!("names the queue `{name}`, which is not a valid path, so root.default is used"));
     }
-    let nearest = std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('.')?.0))
-        .find_map(|path| model.find(path))?;
+    let nearest = model.nearest(path)?;
     match (*nearest.path == **path, is_parent(nearest)) {
         (true, true) if !gives_parent => Some(format!("leads to {path}, a parent, so its applications are rejected")),
         (true, false) if gives_parent => {

@@ -7,6 +7,7 @@ use crate::{
     catalogue::{Violation, ViolationKind, closest},
     fair::{
         catalogue,
+        digest::digest,
         read::TYPE,
         resources::Resource,
         tree::{DEFAULT_SCHEDULING, MIN, Policy, SCHEDULING, WEIGHT},
@@ -52,11 +53,17 @@ pub(super) fn check(model: &Model, cluster: &Cluster, problems: &mut Vec<Diagnos
             problems
                 .extend(rule_for(node, violation).map(|rule| fields::report(violation, rule, node, cluster.version)));
         }
-        for (key, text) in texts(node).filter(|(_, text)| !text.is_empty()) {
-            let known = || catalogue().fields_of(node.kind).named(key).is_some();
-            problems.extend(check_value(node, key, text, cluster).filter(|_| known()));
+        if !digest(node, cluster).is_sound {
+            problems.extend(faults(node, cluster));
         }
     }
+}
+
+/// Those that the JSON Schema does not find.
+pub(in crate::fair) fn faults(node: &Node, cluster: &Cluster) -> impl Iterator<Item = Diagnostic> {
+    texts(node).filter(|(_, text)| !text.is_empty()).filter_map(|(key, text)| {
+        check_value(node, key, text, cluster).filter(|_| catalogue().fields_of(node.kind).named(key).is_some())
+    })
 }
 
 fn rule_for(node: &Node, violation: &Violation) -> Option<&'static Rule> {

@@ -16,7 +16,8 @@ use crate::{
     Environment, Model, Node, NodeId, Resources,
     access::{Access, Right},
     hadoop::{self, Amounts, Cluster, MEMORY, V3_4, VCORES, java, text},
-    placement::{Flag, Input, Job, Known, Miss, Queues, RuleSummary, Setting, Simulator, Sites, Trial, lineage, sites},
+    lineage,
+    placement::{Flag, Input, Job, Known, Miss, Queues, RuleSummary, Setting, Simulator, Sites, Trial, sites},
     resources,
     wire::LiveQueue,
 };

@@ -12,6 +12,10 @@ pub(super) fn is_printable(character: char) -> bool {
 }
 
 pub(super) fn check_characters(text: &str) -> Result<(), SyntaxError> {
+    // Without a branch, so that the usual file is passed many bytes at a time.
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~')) {
+        return Ok(());
+    }
     let Some((offset, character)) = text.char_indices().find(|(_, character)| !is_printable(*character)) else {
         return Ok(());
     };
@@ -90,7 +94,8 @@ impl View<'_> {
 
     /// These end a line for go-yaml but not in an editor, so outside quotes the text is not what it seems.
     fn hidden_line_break(self, text: &str) -> Option<SyntaxError> {
-        let mut breaks = text.match_indices(['\u{85}', '\u{2028}', '\u{2029}']).peekable();
+        let unusual = Some(text).filter(|text| !text.is_ascii())?;
+        let mut breaks = unusual.match_indices(['\u{85}', '\u{2028}', '\u{2029}']).peekable();
         breaks.peek()?;
         let quoted =
             self.yaml.nodes.iter().filter(|node| matches!(node.kind, Kind::Scalar(Quoting::Single | Quoting::Double)));

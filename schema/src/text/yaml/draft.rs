@@ -33,13 +33,9 @@ impl Draft {
 
 /// Indents all lines but the first and the empty ones.
 pub(super) fn indented(text: &str, columns: usize) -> String {
-    let mut lines = text.split('\n');
+    let (mut lines, margin) = (text.split('\n'), " ".repeat(columns));
     let first = lines.next().unwrap_or_default().to_owned();
-    lines.fold(first, |mut result, line| {
-        result.push('\n');
-        result.extend(std::iter::repeat_n(' ', if line.is_empty() { 0 } else { columns }));
-        result + line
-    })
+    lines.fold(first, |result, line| result + "\n" + if line.is_empty() { "" } else { &margin } + line)
 }
 
 impl View<'_> {
@@ -164,10 +160,19 @@ impl View<'_> {
     }
 }
 
-/// A new file with one key.
-pub fn new_file(key: &str, items: &[Value], field: Field) -> String {
+/// A new file: under `top`, a tree of maps that hold their children under `inner`. They come depth first, with their depth.
+pub fn new_file(top: &str, inner: &str, maps: impl Iterator<Item = (usize, Value, Field)>) -> String {
     let empty = super::parse("").expect("an empty text is YAML");
     let view = View::new("", &empty);
-    let entries = items.iter().map(|item| view.item_entry(&view.draft(item, Some(field), false), false));
-    view.member_entry(key, &view.collection(Kind::List, entries.collect(), false), false) + "\n"
+    let (indent, dash) = (view.style().list_indent, view.style().dash_width);
+    let (mut text, mut last_depth) = (format!("{top}:"), 0);
+    for (depth, map, field) in maps {
+        let column = indent + depth * (dash + indent);
+        if depth > last_depth {
+            text += &indented(&format!("\n{inner}:"), column - indent);
+        }
+        text += &indented(&format!("\n{}", view.item_entry(&view.draft(&map, Some(field), false), false)), column);
+        last_depth = depth;
+    }
+    text + "\n"
 }

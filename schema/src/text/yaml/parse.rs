@@ -37,7 +37,6 @@ pub fn parse(text: &str) -> Result<Yaml, SyntaxError> {
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let shift = text.len() - body.len();
     let options = granit_parser::options! {
-        emit_comments: false,
         bom_inside_document_as_content: true,
         block_scalar_eof_without_line_feed: true,
         block_scalar_indent_at_least_one: true,
@@ -47,7 +46,9 @@ pub fn parse(text: &str) -> Result<Yaml, SyntaxError> {
         let range = span.byte_range().unwrap_or_default();
         Ok((event, range.start + shift..range.end + shift))
     });
-    let mut builder = Builder { text, cursor: shift, ..Builder::default() };
+    // Nearly every node is a key, its value, or an item that holds several of both.
+    let nodes = Vec::with_capacity((text.bytes().filter(|&byte| byte == b':').count() * 9 / 4).min(MAX_NODES / 4));
+    let mut builder = Builder { text, cursor: shift, nodes, ..Builder::default() };
     for result in events.by_ref() {
         let (event, span) = result.map_err(|error| syntax_error(&error, shift))?;
         if matches!(event, Event::DocumentEnd { .. }) {

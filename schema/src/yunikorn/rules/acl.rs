@@ -1,5 +1,6 @@
 //! Who may submit (`pkg/common/security/acl.go`).
 
+use super::digest::digest;
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
     yunikorn::{acl::WrittenAcl, fields::Fields, names::Principal},
@@ -28,6 +29,27 @@ const NO_ACL: Rule = Rule::warning("no-acl", "No queue has an ACL, so every appl
 pub(super) const RULES: &[&Rule] = &[&ACL_SPACES, &ACL_NAME_DROPPED, &ACL_COMMA_SPACE, &ACL_VOID, &NO_ACL];
 
 const SUBMIT: &str = "submitacl";
+const KEYS: [&str; 2] = [SUBMIT, "adminacl"];
+
+/// Whom an ACL admits.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Admission {
+    Unset,
+    Refused,
+    Everyone,
+    Named { is_sound: bool },
+}
+
+impl Admission {
+    pub(super) fn of(node: &Node) -> [Self; 2] {
+        KEYS.map(|key| match WrittenAcl::parse(node.text(key)) {
+            _ if node.text(key).is_empty() => Self::Unset,
+            None => Self::Refused,
+            Some(acl) if acl.admits_everyone() => Self::Everyone,
+            Some(_) => Self::Named { is_sound: check_names(node, key).is_empty() },
+        })
+    }
+}
 
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
     // For each node, the nearest queue from there upwards that admits everyone.
@@ -36,27 +58,17 @@ pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
     for queue in model.queues() {
         let open_above = queue.parent.and_then(|parent| opened_by[parent]);
         opened_by[queue.id] = open_above;
-        for key in [SUBMIT, "adminacl"] {
-            let text = queue.text(key);
-            if text.is_empty() {
-                continue;
-            }
-            has_acl = true;
-            match WrittenAcl::parse(text) {
-                None => found.push(too_many_spaces(queue, key, text)),
-                Some(acl) if acl.admits_everyone() => opened_by[queue.id] = Some(queue),
-                Some(acl) => {
-                    check_names(queue, key, acl, found);
-                    found.extend(open_above.filter(|_| key == SUBMIT).map(|open| {
-                        let message = format!("This ACL keeps nobody out, because {} admits everyone.", open.path);
-                        let opening = [SUBMIT, "adminacl"]
-                            .into_iter()
-                            .filter(|key| WrittenAcl::parse(open.text(key)).is_some_and(|acl| acl.admits_everyone()));
-                        ACL_VOID.on(queue, message).field(key).fix(
-                            format!("Stop {} admitting everyone", open.name),
-                            opening.map(|key| Edit::unset(open, key)),
-                        )
-                    }));
+        for (key, admission) in KEYS.into_iter().zip(digest(queue).admission) {
+            has_acl |= admission != Admission::Unset;
+            match admission {
+                Admission::Unset => {}
+                Admission::Refused => found.push(too_many_spaces(queue, key, queue.text(key))),
+                Admission::Everyone => opened_by[queue.id] = Some(queue),
+                Admission::Named { is_sound } => {
+                    if !is_sound {
+                        found.extend(check_names(queue, key));
+                    }
+                    found.extend(open_above.filter(|_| key == SUBMIT).map(|open| void(queue, open)));
                 }
             }
         }
@@ -65,6 +77,14 @@ pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
         let problem = NO_ACL.on(root, "No queue has an ACL, so nobody can submit an application.").field(SUBMIT);
         found.push(problem.fix("Let everyone submit", [Edit::set(root, SUBMIT, "*")]));
     }
+}
+
+fn void(queue: &Node, open: &Node) -> Diagnostic {
+    let opening = KEYS.into_iter().zip(digest(open).admission).filter(|(_, who)| *who == Admission::Everyone);
+    ACL_VOID
+        .on(queue, format!("This ACL keeps nobody out, because {} admits everyone.", open.path))
+        .field(SUBMIT)
+        .fix(format!("Stop {} admitting everyone", open.name), opening.map(|(key, _)| Edit::unset(open, key)))
 }
 
 fn too_many_spaces(queue: &Node, key: &str, text: &str) -> Diagnostic {
@@ -79,7 +99,9 @@ fn too_many_spaces(queue: &Node, key: &str, text: &str) -> Diagnostic {
     problem.fix(format!("Write “{mended}”"), [Edit::set(queue, key, mended)])
 }
 
-fn check_names(queue: &Node, key: &str, acl: WrittenAcl<'_>, found: &mut Vec<Diagnostic>) {
+fn check_names(queue: &Node, key: &str) -> Vec<Diagnostic> {
+    let (text, mut found) = (queue.text(key), Vec::new());
+    let Some(acl) = WrittenAcl::parse(text) else { return found };
     for principal in Principal::BOTH {
         for name in acl.names(principal).filter(|name| !principal.is_acl_name(name)) {
             let reason = match principal {
@@ -100,10 +122,10 @@ fn check_names(queue: &Node, key: &str, acl: WrittenAcl<'_>, found: &mut Vec<Dia
             found.push(ACL_NAME_DROPPED.on(queue, message).field(key).fix_if(removal));
         }
     }
-    let text = queue.text(key);
     if let Some(group) = acl.names(Principal::Group).next().filter(|_| text.contains(", ")) {
         let problem = ACL_COMMA_SPACE.on(queue, format!("`{group}` follows the space, so it is a group, not a user."));
         let [users, groups] = [",", " "].map(|separator| Edit::set(queue, key, text.replace(", ", separator)));
         found.push(problem.field(key).fix("Make it a user", [users]).fix("Keep it a group", [groups]));
     }
+    found
 }

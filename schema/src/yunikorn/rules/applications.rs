@@ -1,6 +1,7 @@
 //! `maxapplications` down the tree (`checkQueueMaxApplications` in `pkg/common/configs/configvalidator.go`).
 
-use crate::{Diagnostic, Edit, Model, Rule, Version, yunikorn::fields::Fields};
+use super::{applications, digest::digest};
+use crate::{Diagnostic, Edit, Model, Rule, Version};
 
 const APPLICATIONS_OVER_PARENT: Rule =
     Rule::error("applications-over-parent", "A queue may run more applications than its parent.");
@@ -13,19 +14,22 @@ const FIELD: &str = "maxapplications";
 
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
     for parent in model.queues().filter(|queue| !queue.children.is_empty()) {
-        let Some(bound @ 1..) = parent.max_applications() else { continue };
+        let Some(bound @ 1..) = digest(parent).max_applications else { continue };
         for child in model.children(parent) {
             let (name, above) = (&child.name, &parent.name);
             let set_to_bound = || [Edit::set(child, FIELD, bound)];
-            let problem = match child.max_applications() {
+            let problem = match digest(child).max_applications {
                 Some(0) => APPLICATIONS_UNSET
                     .on(
                         child,
-                        format!("{above} runs at most {bound} applications, so {name} needs a limit of 1 to {bound}."),
+                        format!(
+                            "{above} runs at most {}, so {name} needs a limit of 1 to {bound}.",
+                            applications(bound)
+                        ),
                     )
                     .fix(format!("Set it to {bound}"), set_to_bound()),
                 Some(own) if own > bound => APPLICATIONS_OVER_PARENT
-                    .on(child, format!("{name} may run {own} applications, but its parent {above} only {bound}."))
+                    .on(child, format!("{name} may run {}, but its parent {above} only {bound}.", applications(own)))
                     .fix(format!("Lower {name} to {bound}"), set_to_bound())
                     .fix(format!("Raise {above} to {own}"), [Edit::set(parent, FIELD, own)]),
                 _ => continue,

@@ -6,7 +6,7 @@ use std::{collections::HashMap, ops::Range};
 use serde_json::Value;
 
 use super::{
-    amount_of, fix_amount,
+    amount_of, applications, fix_amount,
     limits::{Mention, WILDCARD, limits_of, mentions},
 };
 use crate::{
@@ -137,7 +137,7 @@ impl<'a> Layers<'a> {
         if let (Some(own), Some(bound @ 1..)) = (limit.max_applications(), nearest.max_applications())
             && (own == 0 || own > bound)
         {
-            let has = if own == 0 { "any number of applications".to_owned() } else { format!("{own} applications") };
+            let has = if own == 0 { "any number of applications".to_owned() } else { applications(own) };
             let problem = over(has, nearest_queue, bound.to_string()).field(field("maxapplications"));
             found.push(
                 problem.fix(format!("Set the limit to {bound}"), [Edit::set(holder, field("maxapplications"), bound)]),

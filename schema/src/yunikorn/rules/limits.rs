@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{amount_of, fix_amount, tree::rename};
+use super::{amount_of, applications, digest::digest, fix_amount, tree::rename};
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version, value,
     yunikorn::{
@@ -56,8 +56,8 @@ pub(super) const WILDCARD: &str = "*";
 
 /// A queue's limits, and the node that they are written on: a root without its own takes the partition's.
 pub(super) fn limits_of<'a>(model: &'a Model, queue: &'a Node) -> (&'a Node, &'a [Value]) {
-    let holder = model.parent(queue).filter(|_| queue.is_root() && queue.list("limits").is_empty()).unwrap_or(queue);
-    (holder, holder.list("limits"))
+    let holder = model.parent(queue).filter(|_| queue.is_root() && !digest(queue).has_limits).unwrap_or(queue);
+    (holder, if digest(holder).has_limits { holder.list("limits") } else { &[] })
 }
 
 /// One user or group in a list of limits.
@@ -222,7 +222,7 @@ fn check_caps(queue: &Node, holder: &Node, index: usize, limit: &Value, found: &
     if let (Some(own), Some(bound @ 1..)) = (limit.max_applications(), queue.max_applications())
         && own > bound
     {
-        let problem = over(format!("{own} applications"), bound.to_string()).field(field(".maxapplications"));
+        let problem = over(applications(own), bound.to_string()).field(field(".maxapplications"));
         found.push(
             problem.fix(format!("Lower the limit to {bound}"), [Edit::set(holder, field(".maxapplications"), bound)]),
         );

@@ -4,6 +4,7 @@
 
 mod acl;
 mod applications;
+mod digest;
 pub(super) mod fields;
 pub(super) mod filter;
 mod inherited_limits;
@@ -24,6 +25,7 @@ use super::quantity;
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
     resources::{MEMORY, VCORE},
+    words::counted,
 };
 
 type Check = fn(&Model, Version, &mut Vec<Diagnostic>);
@@ -54,6 +56,10 @@ pub(super) fn check(model: &Model, version: Version) -> Vec<Diagnostic> {
         check(model, version, &mut found);
     }
     found
+}
+
+fn applications(count: u64) -> String {
+    counted(count, "application", "applications")
 }
 
 /// "450 GiB of memory", "12 cores", "4 nvidia.com/gpu".

@@ -1,5 +1,6 @@
 //! Queue properties, none of which the scheduler validates (`pkg/scheduler/objects/queue.go`).
 
+use super::digest::digest;
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
     catalogue::{Field, Violation, ViolationKind, closest},
@@ -35,7 +36,7 @@ struct Property<'a> {
 
 pub(super) fn check(model: &Model, version: Version, found: &mut Vec<Diagnostic>) {
     const HOLDERS: [&[&str]; 2] = [&["properties"], &["childtemplate", "properties"]];
-    for queue in model.queues() {
+    for queue in model.queues().filter(|queue| digest(queue).has_properties) {
         for holder in HOLDERS {
             for (key, value) in texts(holder.iter().fold(queue.fields(), |value, key| value.at(key))) {
                 found.extend(Property { queue, holder, key, value }.check(model, version));

@@ -2,13 +2,15 @@
 
 use serde_json::Value;
 
+use super::digest::digest;
 use crate::{
     Diagnostic, Edit, Model, Node, NodeKind, Rule, Version,
     catalogue::closest,
     resources::{MEMORY, VCORE},
+    words::counted,
     yunikorn::{
         CATALOGUE, V1_6,
-        fields::{Fields, has_template, is_named_root, is_parent, texts},
+        fields::{Fields, is_named_root, is_parent, texts},
         quantity::{self, QuantityError},
         spelling::respell_quantity,
     },
@@ -48,6 +50,8 @@ pub(super) const RULES: &[&Rule] = &[
     &MEMORY_WITHOUT_UNIT,
 ];
 
+const LEAST_LIKELY_BYTES: i64 = 1_000_000;
+
 #[derive(Clone, Copy)]
 enum Place {
     Queue(&'static str),
@@ -63,13 +67,17 @@ struct Amounts<'a> {
 
 pub(super) fn check(model: &Model, version: Version, found: &mut Vec<Diagnostic>) {
     for node in model.nodes() {
+        let digest = digest(node);
+        if digest.has_plain_amounts && !digest.has_template && !digest.has_limits {
+            continue;
+        }
         let mut check = |map, place| Amounts { node, map, place }.check(version, found);
         let (own, template) = (node.at("resources"), node.at("childtemplate").at("resources"));
         for key in ["guaranteed", "max"] {
             if node.depth > 1 {
                 check(own.at(key), Place::Queue(key));
             }
-            if !template.is_null() && is_parent(node) && has_template(node) {
+            if digest.has_template && is_parent(node) {
                 check(template.at(key), Place::Template(key));
             }
         }
@@ -77,6 +85,11 @@ pub(super) fn check(model: &Model, version: Version, found: &mut Vec<Diagnostic>
             check(limit.at("maxresources"), Place::Limit(index));
         }
     }
+}
+
+/// Whether none of the rules here is about such an amount.
+pub(super) fn is_plain(resource: &str, amount: i64) -> bool {
+    is_requested(resource) && amount >= if resource == MEMORY { LEAST_LIKELY_BYTES } else { 1 }
 }
 
 impl Amounts<'_> {
@@ -99,9 +112,11 @@ impl Amounts<'_> {
             only_zeros = Some(only_zeros != Some(false) && parsed == Ok(0));
             match parsed {
                 Err(error) => found.push(self.invalid(resource, text, error, version)),
-                Ok(bytes @ 1..1_000_000) if resource == MEMORY && text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                    let problem =
-                        MEMORY_WITHOUT_UNIT.on(self.node, format!("`{text}` is {bytes} bytes. Give it a unit."));
+                Ok(bytes @ 1..LEAST_LIKELY_BYTES)
+                    if resource == MEMORY && text.bytes().all(|byte| byte.is_ascii_digit()) =>
+                {
+                    let problem = MEMORY_WITHOUT_UNIT
+                        .on(self.node, format!("`{text}` is {}. Give it a unit.", counted(bytes, "byte", "bytes")));
                     found.push(["Mi", "Gi"].iter().fold(problem.field(self.member(resource)), |problem, unit| {
                         let meant = format!("{bytes}{unit}");
                         problem.fix(format!("Write {meant}"), [Edit::set(self.node, self.member(resource), meant)])

@@ -1,11 +1,14 @@
 //! Guarantees and maxima across the tree (`checkQueueResource` in `pkg/common/configs/configvalidator.go`).
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
-use super::{amount_of, fix_amount};
+use super::{amount_of, digest::digest, fix_amount};
 use crate::{
     Diagnostic, Model, Node, NodeId, Rule, Version,
-    yunikorn::fields::{Fields, amounts},
+    resources::{MEMORY, VCORE},
 };
 
 const GUARANTEED_OVER_MAX: Rule = Rule::error("guaranteed-over-max", "A queue's guarantee is above its own maximum.");
@@ -23,12 +26,15 @@ pub(super) const RULES: &[&Rule] =
 const GUARANTEED: &str = "resources.guaranteed";
 const MAX: &str = "resources.max";
 
-type Amount<'a> = (&'a str, i64);
+/// An index of [`Tree::names`]. Numbers compare faster than names.
+type Resource = usize;
+type Amount = (Resource, i64);
 
-/// Every queue's amounts, parsed once into one list.
+/// Every queue's amounts in one list.
 struct Tree<'a> {
     model: &'a Model,
-    amounts: Vec<Amount<'a>>,
+    names: Vec<&'a str>,
+    amounts: Vec<Amount>,
     guaranteed: Vec<Range<usize>>,
     max: Vec<Range<usize>>,
 }
@@ -43,40 +49,50 @@ pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
 
 impl<'a> Tree<'a> {
     fn new(model: &'a Model) -> Self {
-        let mut tree = Self { model, amounts: Vec::new(), guaranteed: Vec::new(), max: Vec::new() };
+        let (mut names, mut numbers) = (vec![MEMORY, VCORE], HashMap::new());
+        let mut number = |name: &'a str| match name {
+            MEMORY => 0,
+            VCORE => 1,
+            _ => *numbers.entry(name).or_insert_with(|| {
+                names.push(name);
+                names.len() - 1
+            }),
+        };
+        let mut tree = Self { model, names: Vec::new(), amounts: Vec::new(), guaranteed: Vec::new(), max: Vec::new() };
         for node in model.nodes() {
-            // Resources on the root are at fault already.
-            let resources = Some(node.at("resources")).filter(|_| node.depth > 1);
-            let [guaranteed, max] =
-                ["guaranteed", "max"].map(|key| tree.store(resources.into_iter().flat_map(|all| amounts(all.at(key)))));
+            let [guaranteed, max] = digest(node).amounts.each_ref().map(|amounts| {
+                // Resources on the root are at fault already.
+                tree.store(amounts.iter().filter(|_| node.depth > 1).map(|(name, amount)| (number(name), *amount)))
+            });
             tree.guaranteed.push(guaranteed);
             tree.max.push(max);
         }
-        tree
+        Self { names, ..tree }
     }
 
     /// Sorted by resource.
-    fn store(&mut self, amounts: impl Iterator<Item = Amount<'a>>) -> Range<usize> {
+    fn store(&mut self, amounts: impl Iterator<Item = Amount>) -> Range<usize> {
         let start = self.amounts.len();
         self.amounts.extend(amounts);
         self.amounts[start..].sort_unstable();
         start..self.amounts.len()
     }
 
-    fn get(&self, range: &Range<usize>, resource: &str) -> Option<i64> {
+    fn get(&self, range: &Range<usize>, resource: Resource) -> Option<i64> {
         let amounts = &self.amounts[range.clone()];
-        amounts.binary_search_by_key(&resource, |(name, _)| name).ok().map(|index| amounts[index].1)
+        amounts.binary_search_by_key(&resource, |(own, _)| *own).ok().map(|index| amounts[index].1)
     }
 
     /// The nearest of these queues with the least maximum.
-    fn tightest(&self, queues: impl Iterator<Item = &'a Node>, resource: &str) -> Option<(&'a Node, i64)> {
+    fn tightest(&self, queues: impl Iterator<Item = &'a Node>, resource: Resource) -> Option<(&'a Node, i64)> {
         queues.filter_map(|queue| Some((queue, self.get(&self.max[queue.id], resource)?))).min_by_key(|(_, max)| *max)
     }
 
     fn check_own(&self, queue: &'a Node, found: &mut Vec<Diagnostic>) {
         let name = &queue.name;
-        for &(resource, max) in &self.amounts[self.max[queue.id].clone()] {
-            if let Some(guaranteed) = self.get(&self.guaranteed[queue.id], resource).filter(|&amount| amount > max) {
+        for &(number, max) in &self.amounts[self.max[queue.id].clone()] {
+            let resource = self.names[number];
+            if let Some(guaranteed) = self.get(&self.guaranteed[queue.id], number).filter(|&amount| amount > max) {
                 let [has, allowed] = [guaranteed, max].map(|amount| amount_of(resource, amount));
                 let problem =
                     GUARANTEED_OVER_MAX.on(queue, format!("{name} is guaranteed {has}, but its max is {allowed}."));
@@ -84,7 +100,7 @@ impl<'a> Tree<'a> {
                 let problem = fix_amount(problem, "Raise the max", queue, MAX, resource, guaranteed);
                 found.push(fix_amount(problem, "Lower the guarantee", queue, GUARANTEED, resource, max));
             }
-            let bound = self.tightest(self.model.ancestors(queue), resource).filter(|&(_, bound)| max > bound);
+            let bound = self.tightest(self.model.ancestors(queue), number).filter(|&(_, bound)| max > bound);
             if let Some((ancestor, bound)) = bound {
                 let [has, allowed] = [max, bound].map(|amount| amount_of(resource, amount));
                 let message =
@@ -92,7 +108,7 @@ impl<'a> Tree<'a> {
                 let problem = MAX_OVER_PARENT.on(queue, message).field(format!("{MAX}.{resource}"));
                 let mut problem = fix_amount(problem, &format!("Lower {name}"), queue, MAX, resource, bound);
                 let others = self.model.ancestors(queue).filter(|other| other.id != ancestor.id);
-                if self.tightest(others, resource).is_none_or(|(_, bound)| bound >= max) {
+                if self.tightest(others, number).is_none_or(|(_, bound)| bound >= max) {
                     problem = fix_amount(problem, &format!("Raise {}", ancestor.name), ancestor, MAX, resource, max);
                 }
                 found.push(problem);
@@ -105,8 +121,8 @@ impl<'a> Tree<'a> {
         // What each queue counts for in its parent's sum: its guarantee, or without one its children's sum.
         let mut counted = self.guaranteed.clone();
         // One maximum can be broken at many levels below it. The largest sum stands for them all.
-        let mut over_max: BTreeMap<(NodeId, &str), (i64, NodeId, i64)> = BTreeMap::new();
-        let mut parts: Vec<Amount<'a>> = Vec::new();
+        let mut over_max: BTreeMap<(NodeId, Resource), (i64, NodeId, i64)> = BTreeMap::new();
+        let mut parts: Vec<Amount> = Vec::new();
         for queue in model.queues().rev().filter(|queue| !queue.children.is_empty()) {
             parts.clear();
             parts.extend(queue.children.iter().flat_map(|&child| &self.amounts[counted[child].clone()]));
@@ -129,6 +145,7 @@ impl<'a> Tree<'a> {
             }
         }
         for ((owner, resource), (sum, parent, max)) in over_max {
+            let resource = self.names[resource];
             let (owner, [has, allowed]) = (&model[owner], [sum, max].map(|amount| amount_of(resource, amount)));
             let message = format!(
                 "The children of {} would be guaranteed {has}, but the max of {} is {allowed}.",
@@ -139,15 +156,14 @@ impl<'a> Tree<'a> {
         }
     }
 
-    fn over_guaranteed(&self, queue: &Node, resource: &str, sum: i64, own: i64) -> Diagnostic {
+    fn over_guaranteed(&self, queue: &Node, number: Resource, sum: i64, own: i64) -> Diagnostic {
+        let resource = self.names[number];
         let (name, [wanted, has]) = (&queue.name, [sum, own].map(|amount| amount_of(resource, amount)));
         let message = format!("The children of {name} would be guaranteed {wanted}, but {name} itself only {has}.");
         let problem = CHILDREN_OVER_GUARANTEED.on(queue, message).field(format!("{GUARANTEED}.{resource}"));
         let problem = fix_amount(problem, &format!("Raise {name}"), queue, GUARANTEED, resource, sum);
-        let shares = self
-            .model
-            .children(queue)
-            .filter_map(|child| Some((child, self.get(&self.guaranteed[child.id], resource)?)));
+        let shares =
+            self.model.children(queue).filter_map(|child| Some((child, self.get(&self.guaranteed[child.id], number)?)));
         match shares.max_by_key(|(_, amount)| *amount).filter(|(_, amount)| *amount > sum - own && sum < i64::MAX) {
             Some((child, amount)) => {
                 fix_amount(problem, &format!("Lower {}", child.name), child, GUARANTEED, resource, amount - (sum - own))

@@ -1,9 +1,9 @@
 //! Templates for created queues, which the scheduler compares with nothing (`pkg/scheduler/objects/queue.go`).
 
-use super::{amount_of, fix_amount};
+use super::{amount_of, digest::digest, fix_amount};
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
-    yunikorn::fields::{Fields, amount, amounts, has_template, is_parent},
+    yunikorn::fields::{Fields, amount, amounts},
 };
 
 const TEMPLATE_ON_LEAF: Rule =
@@ -22,7 +22,8 @@ const FIELD: &str = "childtemplate";
 
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
     for queue in model.queues() {
-        match (has_template(queue), is_parent(queue)) {
+        let digest = digest(queue);
+        match (digest.has_template, digest.has_parent_flag || queue.is_root() || !queue.children.is_empty()) {
             (true, true) => found.extend(over_max(queue)),
             (true, false) => found.push(
                 TEMPLATE_ON_LEAF
@@ -39,7 +40,7 @@ pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
 }
 
 fn not_kept(model: &Model, queue: &Node) -> Option<Diagnostic> {
-    let ancestor = model.ancestors(queue).find(|ancestor| has_template(ancestor))?;
+    let ancestor = model.ancestors(queue).find(|ancestor| digest(ancestor).has_template)?;
     let message = format!("{} has the template of {} only until the next reload.", queue.name, ancestor.name);
     let copy = Edit::set(queue, FIELD, ancestor.at(FIELD).clone());
     Some(

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    input::{Cluster, Input, Target, stdin_at_most_once},
+    input::{Cluster, QueueFile, Target, stdin_at_most_once},
     output::{self, Format, Painter, printable},
 };
 
@@ -34,33 +34,33 @@ impl Check {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         stdin_at_most_once(self.files.iter().chain(&self.base).chain(&self.target.site))?;
         let cluster = self.target.cluster()?;
-        let base = self.base.as_deref().map(Input::read).transpose()?;
+        let base =
+            self.base.as_deref().map(|base| QueueFile::read(base, self.target.scheduler)?.readable()).transpose()?;
         // A file that cannot be read does not keep the others from being checked.
         let outcomes = self.files.iter().map(|path| self.check(path, base.as_ref(), &cluster));
         Ok(outcomes.map(|result| result.unwrap_or_else(|error| output::failure(&error))).fold(Outcome::Fine, Ord::max))
     }
 
-    fn check(&self, path: &Path, base: Option<&Input>, cluster: &Cluster) -> anyhow::Result<Outcome> {
-        let input = Input::read(path)?;
-        let kind = self.target.kind(base.unwrap_or(&input))?;
+    fn check(&self, path: &Path, base: Option<&QueueFile>, cluster: &Cluster) -> anyhow::Result<Outcome> {
+        let file = QueueFile::read(path, base.map(|base| base.document.kind()).or(self.target.scheduler))?;
+        let kind = file.document.kind();
         let environment = cluster.environment(kind)?;
-        let (wrapped, document) = input.open(kind);
-        let problems = match base {
-            Some(base) => document.check_reload(&base.readable(kind)?, &environment),
-            None => document.check(&environment),
-        };
-        let problems = wrapped.report(&document, problems);
+        let problems = file.report(match base {
+            Some(base) => file.document.check_reload(&base.same_scheduler_as(&file)?.document, &environment),
+            None => file.document.check(&environment),
+        });
         output::print(&match self.format {
-            Format::Json => format!("{}\n", json!({"file": input.name, "scheduler": kind, "diagnostics": problems})),
+            Format::Json => format!("{}\n", json!({"file": file.name, "scheduler": kind, "diagnostics": problems})),
             Format::Text => format!(
                 "{}{}: {} for {} {}\n",
-                Painter::of(&io::stdout()).problems(&input.name, &problems),
-                printable(&input.name),
+                Painter::of(&io::stdout()).problems(&file.name, &problems),
+                printable(&file.name),
                 tally(&problems),
                 kind.scheduler().title(),
                 environment.version,
             ),
         })?;
+        file.close();
         Ok(output::outcome(&problems))
     }
 }

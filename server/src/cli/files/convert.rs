@@ -9,13 +9,12 @@ use queuewright_schema::{
     convert::{self, Comparison, Conversion, ConvertError, Fate},
     resources::{MEMORY, VCORE, amount_text},
     unified,
-    wrapper::Wrapped,
 };
 use serde_json::json;
 
 use super::{
     Outcome,
-    input::{Input, Target, stdin_at_most_once, supported},
+    input::{Target, supported},
     output::{self, Format, Painter, printable},
 };
 
@@ -56,25 +55,22 @@ pub struct Convert {
 
 impl Convert {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        stdin_at_most_once(self.target.site.iter().chain([&self.file]))?;
-        let input = Input::read(&self.file)?;
-        let kind = self.target.kind(&input)?;
-        let (source, file) = (input.readable(kind)?, Wrapped::open(&input.text, Some(kind)));
-        let mut environment = self.target.cluster()?.environment(kind)?;
+        let (file, mut environment) = self.target.open(&self.file)?;
+        let (source, kind) = (&file.document, file.document.kind());
         if self.target.scheduler_version.is_none() {
-            environment.version = convert::newest_that_loads(&source, &environment);
+            environment.version = convert::newest_that_loads(source, &environment);
         }
-        let report = |problems| self.problems(&input.name, &file.report(&source, problems));
+        let report = |problems| self.problems(&file.name, &file.report(problems));
         let to = match self.to {
             To::Scheduler(to) if to != kind => to,
             same_scheduler => {
                 environment.version = supported(kind, self.to_version.unwrap_or(environment.version))?;
-                output::print(&respelt(&source, same_scheduler)?)?;
-                return Ok(report(errors(&source, &environment)));
+                output::print(&respelt(source, same_scheduler)?)?;
+                return Ok(report(errors(source, &environment)));
             }
         };
         match convert::convert(
-            &source,
+            source,
             &environment,
             to,
             supported(to, self.to_version.unwrap_or_else(|| to.newest_version()))?,

@@ -1,6 +1,6 @@
 //! `queuewright diff`.
 
-use std::{io, path::PathBuf};
+use std::{io, panic::resume_unwind, path::PathBuf, thread};
 
 use clap::{Args, builder::styling::AnsiColor};
 use queuewright_schema::{Difference, DifferenceKind, diff};
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    input::{Input, Target, stdin_at_most_once},
+    input::{QueueFile, Target, stdin_at_most_once},
     output::{self, Format, Painter},
 };
 
@@ -27,9 +27,15 @@ pub struct Diff {
 impl Diff {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         stdin_at_most_once([&self.old, &self.new])?;
-        let (old, new) = (Input::read(&self.old)?, Input::read(&self.new)?);
-        let kind = self.target.common_kind(&old, &new)?;
-        let changes = diff(&old.readable(kind)?, &new.readable(kind)?);
+        let (old, new) = thread::scope(|scope| {
+            let old = scope.spawn(|| QueueFile::read(&self.old, self.target.scheduler));
+            let new = QueueFile::read(&self.new, self.target.scheduler);
+            anyhow::Ok((old.join().unwrap_or_else(|panic| resume_unwind(panic))?, new?))
+        })?;
+        old.same_scheduler_as(&new)?;
+        let (old, new) = (old.readable()?, new.readable()?);
+        let changes = diff(&old.document, &new.document);
+        [old, new].into_iter().for_each(QueueFile::close);
         let painter = Painter::of(&io::stdout());
         output::print(&match self.format {
             Format::Json => format!("{}\n", json!({"changes": changes})),

@@ -5,16 +5,21 @@ use std::{
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
+    thread,
 };
 
 use anyhow::{Context, bail, ensure};
 use clap::{Args, value_parser};
 use queuewright_schema::{
-    Document, Environment, Resources, SchedulerKind, Version, hadoop,
+    Diagnostic, Document, Environment, Resources, SchedulerKind, Version, hadoop,
     limits::MAX_BYTES,
     resources::{MEMORY, VCORE},
-    unified,
-    wrapper::Wrapped,
+    wrapper::{Form, Wrapped},
+};
+
+use super::{
+    Outcome,
+    output::{self, Painter},
 };
 
 pub const MIB: i64 = 1 << 20;
@@ -39,22 +44,57 @@ impl Input {
             Err(error) => bail!("Cannot read {name}: {error}."),
         }
     }
+}
 
-    /// The scheduler's file, which can stand inside another such as a ConfigMap.
-    pub fn open(&self, kind: SchedulerKind) -> (Wrapped, Document) {
-        let wrapped = Wrapped::open(&self.text, Some(kind));
-        let document = Document::parse(kind, wrapped.text());
-        (wrapped, document)
+/// A scheduler's file, which can stand inside another such as a ConfigMap.
+pub struct QueueFile {
+    pub name: String,
+    pub wrapped: Wrapped,
+    pub document: Document,
+}
+
+impl QueueFile {
+    /// Without `scheduler`, the content tells it.
+    pub fn read(path: &Path, scheduler: Option<SchedulerKind>) -> anyhow::Result<Self> {
+        let Input { name, text } = Input::read(path)?;
+        let wrapped = Wrapped::open(&text, scheduler);
+        let kind = scheduler.filter(|_| wrapped.form() != Form::Unified).or(wrapped.kind());
+        let kind =
+            kind.with_context(|| format!("Cannot tell which scheduler {name} is for. Name it with --scheduler."))?;
+        Ok(Self { document: Document::parse(kind, wrapped.text()), name, wrapped })
     }
 
     /// For the commands that need a tree to work on.
-    pub fn readable(&self, kind: SchedulerKind) -> anyhow::Result<Document> {
-        let (wrapped, document) = self.open(kind);
-        let problems = wrapped.report(&document, Vec::from_iter(document.unreadable()));
+    pub fn readable(self) -> anyhow::Result<Self> {
+        let problems = self.report(Vec::from_iter(self.document.unreadable()));
         match problems.iter().find(|problem| problem.blocks()) {
-            Some(problem) => bail!("{}: {}", super::output::position(&self.name, problem), problem.message),
-            None => Ok(document),
+            Some(problem) => bail!("{}: {}", output::position(&self.name, problem), problem.message),
+            None => Ok(self),
         }
+    }
+
+    pub fn same_scheduler_as(&self, other: &Self) -> anyhow::Result<&Self> {
+        let (own, theirs) = (self.document.kind(), other.document.kind());
+        ensure!(own == theirs, "{} is for the {own} scheduler, but {} for {theirs}.", self.name, other.name);
+        Ok(self)
+    }
+
+    /// The document's problems as they are told of the file around it.
+    pub fn report(&self, problems: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        self.wrapped.report(&self.document, problems)
+    }
+
+    /// Prints what the scheduler would not run, so that an answer about this file does not pass for real.
+    pub fn print_errors(&self, environment: &Environment) -> Outcome {
+        let mut errors = self.report(self.document.check(environment));
+        errors.retain(Diagnostic::blocks);
+        output::print_aside(&Painter::of(&io::stderr()).problems(&self.name, &errors));
+        output::outcome(&errors)
+    }
+
+    /// Freeing a large tree takes a while, which the program's end need not wait for.
+    pub fn close(self) {
+        thread::Builder::new().spawn(move || drop(self)).ok();
     }
 }
 
@@ -73,7 +113,7 @@ pub fn stdin_at_most_once<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> a
 pub struct Target {
     /// yunikorn, capacity or fair [default: told from the content]
     #[arg(long, value_name = "NAME")]
-    scheduler: Option<SchedulerKind>,
+    pub scheduler: Option<SchedulerKind>,
     /// Such as 1.8 or 3.4 [default: the newest]
     #[arg(long, value_name = "VERSION")]
     pub scheduler_version: Option<Version>,
@@ -89,19 +129,12 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn kind(&self, input: &Input) -> anyhow::Result<SchedulerKind> {
-        let kind = self
-            .scheduler
-            .filter(|_| !unified::recognises(&input.text))
-            .or_else(|| Wrapped::open(&input.text, None).kind());
-        kind.with_context(|| format!("Cannot tell which scheduler {} is for. Name it with --scheduler.", input.name))
-    }
-
-    /// The one scheduler that two files are for.
-    pub fn common_kind(&self, old: &Input, new: &Input) -> anyhow::Result<SchedulerKind> {
-        let (was, is) = (self.kind(old)?, self.kind(new)?);
-        ensure!(was == is, "{} is for the {was} scheduler, but {} for {is}.", old.name, new.name);
-        Ok(is)
+    /// The one file that a command works on, and the cluster that it is for.
+    pub fn open(&self, path: &PathBuf) -> anyhow::Result<(QueueFile, Environment)> {
+        stdin_at_most_once(self.site.iter().chain([path]))?;
+        let file = QueueFile::read(path, self.scheduler)?;
+        let environment = self.cluster()?.environment(file.document.kind())?;
+        Ok((file.readable()?, environment))
     }
 
     pub fn cluster(&self) -> anyhow::Result<Cluster> {

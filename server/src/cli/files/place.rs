@@ -6,14 +6,11 @@ use clap::{
     Args,
     builder::{NonEmptyStringValueParser, styling::AnsiColor},
 };
-use queuewright_schema::{
-    Severity,
-    placement::{self, Job, Placement},
-};
+use queuewright_schema::placement::{self, Job, Placement};
 
 use super::{
     Outcome,
-    input::{Input, Target, stdin_at_most_once},
+    input::Target,
     output::{self, BOLD, Format, Painter, printable},
 };
 
@@ -50,14 +47,10 @@ fn tag(text: &str) -> Result<(String, String), &'static str> {
 impl Place {
     /// A rejected job is an answer like any other. The status tells only whether the scheduler would run the file.
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        stdin_at_most_once(self.target.site.iter().chain([&self.file]))?;
-        let input = Input::read(&self.file)?;
-        let kind = self.target.kind(&input)?;
-        let environment = self.target.cluster()?.environment(kind)?;
-        let document = input.readable(kind)?;
+        let (file, environment) = self.target.open(&self.file)?;
         let Self { user, groups, queue, tags, app_name, .. } = self;
         let job = Job { user, groups, queue, tags: tags.into_iter().collect(), app_name };
-        let placer = kind.scheduler().placer(document.model(), &environment, &[]);
+        let placer = file.document.kind().placer(file.document.model(), &environment, &[]);
         let placement = placer.place(&job);
         output::print(&match self.format {
             Format::Json => serde_json::to_string(&placement)? + "\n",
@@ -66,10 +59,7 @@ impl Place {
         if let Some(caveat) = placer.blind_spot() {
             output::print_aside(&format!("{}\n", printable(&caveat)));
         }
-        let mut errors = document.check(&environment);
-        errors.retain(|problem| problem.severity == Severity::Error);
-        output::print_aside(&Painter::of(&io::stderr()).problems(&input.name, &errors));
-        Ok(output::outcome(&errors))
+        Ok(file.print_errors(&environment))
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    input::{Input, Target, is_stdin, stdin_at_most_once},
+    input::{QueueFile, Target, is_stdin},
     output::{self, Format, Painter},
 };
 use crate::connector::{Fault, replace_file};
@@ -41,19 +41,16 @@ pub struct Set {
 impl Set {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
         ensure!(!(self.write && is_stdin(&self.file)), "--write needs a file, not standard input.");
-        stdin_at_most_once(self.target.site.iter().chain([&self.file]))?;
-        let input = Input::read(&self.file)?;
-        let kind = self.target.kind(&input)?;
-        let environment = self.target.cluster()?.environment(kind)?;
-        let document = input.readable(kind)?;
+        let (file, environment) = self.target.open(&self.file)?;
+        let QueueFile { name, wrapped, document } = file;
+        let kind = document.kind();
         let edited = document.apply(&[self.edit(&document)])?;
-        let wrapped = Wrapped::open(&input.text, Some(kind));
-        let text = wrapped.rewrap(edited.text()).map_err(|reason| anyhow!("{}: {reason}", input.name))?;
+        let text = wrapped.rewrap(edited.text()).map_err(|reason| anyhow!("{name}: {reason}"))?;
         if !self.write {
             output::print(&text)?;
         } else if edited != document {
-            match replace_file(&self.file, &input.text, &text) {
-                Err(Fault::Moved) => bail!("{} changed while it was being edited. Nothing was written.", input.name),
+            match replace_file(&self.file, wrapped.outer(), &text) {
+                Err(Fault::Moved) => bail!("{name} changed while it was being edited. Nothing was written."),
                 result => result?,
             }
         }
@@ -62,9 +59,9 @@ impl Set {
         Wrapped::open(&text, Some(kind)).relocate(&mut problems);
         output::print_aside(&match self.format {
             Format::Json if !problems.is_empty() => {
-                format!("{}\n", json!({"file": input.name, "scheduler": kind, "diagnostics": problems}))
+                format!("{}\n", json!({"file": name, "scheduler": kind, "diagnostics": problems}))
             }
-            _ => Painter::of(&io::stderr()).problems(&input.name, &problems),
+            _ => Painter::of(&io::stderr()).problems(&name, &problems),
         });
         Ok(output::outcome(&problems))
     }

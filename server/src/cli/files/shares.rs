@@ -6,13 +6,12 @@ use clap::Args;
 use queuewright_schema::{
     Resources, Share,
     resources::{MEMORY, VCORE, amount_text},
-    wrapper::Wrapped,
 };
 use serde_json::{Map, Value, json};
 
 use super::{
     Outcome,
-    input::{Input, MIB, Target, stdin_at_most_once},
+    input::{MIB, Target},
     output::{self, BOLD, Format, Painter, printable},
 };
 
@@ -28,21 +27,13 @@ pub struct Shares {
 
 impl Shares {
     pub(super) fn run(self) -> anyhow::Result<Outcome> {
-        stdin_at_most_once(self.target.site.iter().chain([&self.file]))?;
-        let input = Input::read(&self.file)?;
-        let kind = self.target.kind(&input)?;
-        let environment = self.target.cluster()?.environment(kind)?;
-        let document = input.readable(kind)?;
-        let queues = kind.scheduler().running_shares(document.model(), &environment);
+        let (file, environment) = self.target.open(&self.file)?;
+        let queues = file.document.scheduler().running_shares(file.document.model(), &environment);
         output::print(&match self.format {
             Format::Json => as_json(&queues),
             Format::Text => as_table(&queues),
         })?;
-        // The scheduler would not run such a file, so its shares must not pass for real.
-        let mut errors = Wrapped::open(&input.text, Some(kind)).report(&document, document.check(&environment));
-        errors.retain(|problem| problem.blocks());
-        output::print_aside(&Painter::of(&io::stderr()).problems(&input.name, &errors));
-        Ok(output::outcome(&errors))
+        Ok(file.print_errors(&environment))
     }
 }
 

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use queuewright_schema::{
-    Resources, SchedulerKind,
-    placement::lineage,
+    Resources, SchedulerKind, lineage,
     resources::{MEMORY, VCORE},
     value::to_text,
     wire::LiveQueue,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use queuewright_schema::{NodeKind, diff, placement::lineage, wire::Mismatch};
+use queuewright_schema::{NodeKind, diff, lineage, wire::Mismatch};
 use serde::{Deserialize, Serialize};
 
 use super::{

@@ -8,8 +8,7 @@ use queuewright_schema::{
     Document, Environment, Node,
     acl::Acl,
     capacity::{Expectation, expectations},
-    hadoop,
-    placement::lineage,
+    hadoop, lineage,
     value::to_text,
 };
 use serde_json::Value;

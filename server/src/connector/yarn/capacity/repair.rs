@@ -3,7 +3,7 @@
 use queuewright_schema::{
     Document, Edit,
     capacity::expectations,
-    placement::lineage,
+    lineage,
     resources::{MEMORY, VCORE},
 };
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use queuewright_schema::{Document, Edit, placement::lineage};
+use queuewright_schema::{Document, Edit, lineage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
