@@ -201,6 +201,7 @@ fn add_routes(plan: &mut Plan, tree: &Tree) {
             Action::Place { target, create } => {
                 let fallback =
                     (rule.fallback == Fallback::PlaceDefault && tree.modern).then_some((default.as_str(), false));
+                let mut is_sure = false;
                 for (target, create) in [(target.as_str(), create)].into_iter().chain(fallback) {
                     let target = target.replace("%default", &default);
                     let Some(target) = (if target.starts_with('%') { Some(target) } else { names.in_full(&target) })
@@ -208,11 +209,14 @@ fn add_routes(plan: &mut Plan, tree: &Tree) {
                         continue;
                     };
                     let found = route(number, &who, Some(&target), create && (target != SPECIFIED || creates));
-                    let is_sure = plan.find(&target).is_some();
+                    is_sure = plan.find(&target).is_some();
                     plan.routes.push(found);
                     if is_sure {
                         break;
                     }
+                }
+                if !is_sure && rule.fallback == Fallback::Reject {
+                    plan.routes.push(route(number, &who, None, false));
                 }
             }
         }

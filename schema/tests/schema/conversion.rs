@@ -230,6 +230,23 @@ fn preemption_that_is_allowed_again_far_below_a_protected_queue_is_reported() {
 }
 
 #[test]
+fn a_fallback_that_rejects_is_reported_as_lost() {
+    let rule = json!({"type": "user", "matches": "*", "policy": "user", "fallbackResult": "reject"});
+    let properties = [
+        ("root.queues", "default".to_owned()),
+        ("root.default.capacity", "100".to_owned()),
+        ("mapping-rule-format", "json".to_owned()),
+        ("mapping-rule-json", json!({"rules": [rule]}).to_string()),
+    ];
+    let properties = properties.map(|(name, value)| {
+        format!("<property><name>yarn.scheduler.capacity.{name}</name><value>{value}</value></property>")
+    });
+    let source = Document::parse(Capacity, format!("<configuration>{}</configuration>", properties.concat()));
+    let report = format!("{:?}", converted(&source, Yunikorn));
+    assert!(report.contains("Rule 1 rejects jobs"), "{report}");
+}
+
+#[test]
 fn names_that_all_mend_alike_are_numbered() {
     let queues: String = ('一'..).take(3000).map(|name| format!("<queue name='q{name}'/>")).collect();
     let result = Document::parse(Yunikorn, converted(&fair(&queues), Yunikorn).text);
