@@ -61,6 +61,7 @@ pub async fn decide(
     let mut tx = console.db.write().await?;
     let (cluster, change) = find(console, &mut tx, id).await?;
     admit(&cluster, &change)?;
+    require_live_base(&mut tx, &cluster, &change, action).await?;
     if lets_go {
         changes::accept_harms(&mut tx, id, consequences.iter().filter_map(Consequence::harm)).await?;
     }
@@ -73,6 +74,26 @@ pub async fn decide(
     }
     cluster.apply_now.notify_one();
     Ok(status)
+}
+
+/// A written change that another has overtaken must not go on to be live.
+pub(super) async fn require_live_base(
+    db: &mut Connection,
+    cluster: &Cluster,
+    change: &ChangeRecord,
+    action: Action,
+) -> Result<()> {
+    let goes_on = match action {
+        Action::Accept => true,
+        Action::Retry if change.state != ChangeState::Failed => {
+            attempts::latest(db, change).await?.is_some_and(|attempt| attempt.undo_reason.is_none())
+        }
+        _ => false,
+    };
+    if goes_on && live_revision(db, cluster).await?.bundle != change.base_bundle {
+        return Err(Error::conflict("Another revision has gone live meanwhile, so it can only be rolled back."));
+    }
+    Ok(())
 }
 
 /// One person's decision, in the transaction that records it.
@@ -111,9 +132,6 @@ impl Verdict<'_> {
             }
             Action::Retry => {
                 let attempt = self.attempt().await?;
-                if attempt.undo_reason.is_none() {
-                    self.require_live_base().await?;
-                }
                 attempts::set_outcome(self.db, attempt.id, None).await?;
                 (ChangeState::Applying, EventKind::Retried)
             }
@@ -133,15 +151,7 @@ impl Verdict<'_> {
         Ok(attempts::latest(self.db, &self.change).await?.context("the change has no attempt")?)
     }
 
-    async fn require_live_base(&mut self) -> Result<()> {
-        if live_revision(self.db, self.cluster).await?.bundle != self.change.base_bundle {
-            return Err(Error::conflict("Another revision has gone live meanwhile, so it can only be rolled back."));
-        }
-        Ok(())
-    }
-
     async fn take_as_live(&mut self, event: EventKind) -> Result<()> {
-        self.require_live_base().await?;
         let mut attempt = self.attempt().await?;
         self.record(ChangeState::Live, event).await?;
         Ok(go_live(self.db, self.cluster, &mut self.change, &mut attempt).await?)
@@ -150,6 +160,7 @@ impl Verdict<'_> {
     async fn roll_back(&mut self, detour: Option<Plan>) -> Result<()> {
         let reason = format!("{} asked for it to be taken back.", self.actor.user.name);
         if let Some(plan) = detour {
+            require_live_base(self.db, self.cluster, &self.change, Action::Accept).await?;
             self.take_as_live(EventKind::RollBackRequested).await?;
             plan.submit(self.db, self.cluster, &self.change, Purpose::Rollback, &reason).await?;
             return Ok(());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use queuewright_schema::wire::{self, *};
 
-use super::{find, rules};
+use super::{find, review, rules};
 use crate::{
     accounts::Actor,
     connector::{FieldOutcome, FieldStatus},
@@ -90,10 +90,12 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
     };
     let before = bundles::documents(db, &change.replaced_bundle).await?;
     let after = bundles::documents(db, &change.bundle).await?;
-    let offer = |action| OfferedAction {
-        action,
-        refusal: rules::permit(&cluster, &change, actor, action).err().map(|error| error.to_string()),
-    };
+    let mut actions = Vec::new();
+    for action in rules::offered(&cluster, &change) {
+        let permitted = rules::permit(&cluster, &change, actor, action);
+        let refusal = permitted.and(review::require_live_base(db, &cluster, &change, action).await).err();
+        actions.push(OfferedAction { action, refusal: refusal.map(|error| error.to_string()) });
+    }
     Ok(Change {
         summary: summary(&cluster, &change, actor),
         scheduler: cluster.kind(),
@@ -113,7 +115,7 @@ pub async fn change(console: &Console, actor: &Actor, id: ChangeId) -> Result<Ch
         mismatches,
         unconfirmed: fields.iter().filter_map(unconfirmed).collect(),
         timeline: audit::timeline(db, id).await?,
-        actions: rules::offered(&cluster, &change).map(offer).collect(),
+        actions,
         accepted_dangers: change.danger_reason.map(|reason| AcceptedDangers { reason, dangers: findings.new_dangers }),
         reason: change.reason,
         state_detail: change.state_detail,

@@ -177,6 +177,8 @@ async fn overtake(console: &Fixture, text: &str) -> Value {
 async fn a_waiting_change_lets_another_pass_and_never_overwrites_it() {
     let (console, other) = (waiting().await, format!("{QUEUES}          - name: reports\n"));
     assert_mentions(&overtake(&console, &other).await["state_detail"], "Choose “Roll back”");
+    let overtaken = "Another revision has gone live meanwhile, so it can only be rolled back.";
+    assert_eq!(column(&console.change(1).await["actions"], "refusal"), json!([overtaken, null, overtaken, null]));
     console.decide("approver", 1, "accept").await.expect(409);
     console.decide("approver", 1, "retry").await.expect(409);
     assert_state(&console.settle(1, "roll-back").await, "rolled_back");
