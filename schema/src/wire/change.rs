@@ -309,6 +309,8 @@ pub enum EventKind {
     /// The scheduler lost it in the settling period.
     Unsettled,
     Expired,
+    /// Its time is up, and it cannot be undone.
+    ExpiryFailed,
     Failed,
     RolledBack,
     NeedsAttention,

@@ -5,6 +5,7 @@ use queuewright_schema::wire::{ChangeId, ChangeState, Delivery, Page, Timestamp,
 
 use super::{
     Connection, Window,
+    changes::Purpose,
     health::DAY,
     sql::{record, sql},
 };
@@ -19,6 +20,7 @@ pub struct ChangeEntry {
     pub cluster: String,
     pub change: ChangeId,
     pub state: ChangeState,
+    pub purpose: Purpose,
     /// The first entry about its version, and that version is still the current one.
     pub opens_version: bool,
     pub title: String,
@@ -34,7 +36,7 @@ pub struct Turn {
     pub diagnosis: String,
 }
 
-record!(ChangeEntry { at, event, detail, cluster, change, state, opens_version, title, author });
+record!(ChangeEntry { at, event, detail, cluster, change, state, purpose, opens_version, title, author });
 record!(Turn { id, cluster, name, failing, diagnosis });
 record!(Delivery { id, webhook, message, created_at, state, attempts, next_at, problem });
 
@@ -59,7 +61,7 @@ pub async fn register(db: &mut Connection, names: &Vec<&String>, at: Timestamp) 
 /// Those that the webhook has not been given yet, oldest first.
 pub async fn take_change_entries(db: &mut Connection, webhook: &str) -> Result<Vec<ChangeEntry>> {
     let entries = sql!(
-        "SELECT a.at, a.event, a.detail, k.name AS cluster, c.id AS change, c.state, v.title, u.name AS author,
+        "SELECT a.at, a.event, a.detail, k.name AS cluster, c.id AS change, c.state, c.purpose, v.title, u.name AS author,
                 a.version = c.version AND NOT EXISTS (
                     SELECT 1 FROM audit_log WHERE change_id = c.id AND version = a.version AND id < a.id) AS opens_version
          FROM audit_log a

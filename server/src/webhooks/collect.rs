@@ -9,6 +9,7 @@ use crate::{
     some_of,
     store::{
         Connection,
+        changes::Purpose,
         health::events::IN_SYNC,
         webhooks::{self, ChangeEntry, Turn},
     },
@@ -59,6 +60,11 @@ fn change_message(console: &Console, entry: ChangeEntry) -> Option<WebhookMessag
         "rolled_back" => (WebhookEvent::ApplyFailed, format!("was rolled back. {}", entry.detail)),
         "needs_attention" => (WebhookEvent::ApplyFailed, format!("needs attention. {}", entry.detail)),
         "unsettled" => (WebhookEvent::ApplyFailed, format!("did not hold. {}", entry.detail)),
+        "expiry_failed" => (WebhookEvent::ApplyFailed, format!("stays live. {}", entry.detail)),
+        // No author is watching one that the console wrote.
+        "base_moved" if matches!(entry.purpose, Purpose::Expiry | Purpose::Rollback) => {
+            (WebhookEvent::ApplyFailed, format!("cannot go ahead. {}", entry.detail))
+        }
         _ => return None,
     };
     let ChangeEntry { at, cluster, change, title, author, .. } = entry;

@@ -120,17 +120,17 @@ pub async fn expire(console: &Console, cluster: &Cluster) -> anyhow::Result<()> 
         if !follow_ups::remove_expiry(&mut tx, id).await? {
             continue;
         }
-        let text = match plan {
+        let (event, text) = match plan {
             Ok(plan) => {
                 let reason = format!("Change {id} has expired.");
                 let undo = plan.submit(&mut tx, cluster, &change, Purpose::Expiry, &reason).await?;
-                format!("It has expired, and change {undo} undoes it.")
+                (EventKind::Expired, format!("It has expired, and change {undo} undoes it."))
             }
             Err(Error::Internal(error)) => return Err(error),
-            Err(refusal) => format!("It has expired, but cannot be undone. {refusal}"),
+            Err(refusal) => (EventKind::ExpiryFailed, format!("It has expired, but cannot be undone. {refusal}")),
         };
         let state = change.state;
-        changes::advance(&mut tx, &mut change, state, By::CONSOLE, EventKind::Expired, &text).await?;
+        changes::advance(&mut tx, &mut change, state, By::CONSOLE, event, &text).await?;
         tx.commit().await?;
     }
     Ok(())

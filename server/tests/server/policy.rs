@@ -164,7 +164,7 @@ async fn an_admin_overrides_only_where_the_entry_allows_it_and_with_a_reason() {
     assert_eq!(column(&console.get("/audit?action=change.overridden").await["items"], "actor"), json!(["admin"]));
 }
 
-async fn let_a_day_pass(console: &Fixture) {
+pub async fn let_a_day_pass(console: &Fixture) {
     let mut tx = console.console.db.write().await.unwrap();
     sqlx::query("UPDATE expiries SET at = at - 86400000").execute(&mut *tx).await.unwrap();
     tx.commit().await.unwrap();

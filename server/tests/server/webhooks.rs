@@ -23,7 +23,7 @@ use queuewright::{
 };
 use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::{policy::let_a_day_pass, support::*};
 
 const SECRET: &str = "planted-secret";
 
@@ -102,6 +102,20 @@ async fn a_change_and_drift_are_told_once_and_signed() {
         column(&receiver.take(), "event"),
         json!(["apply_succeeded", "drift_seen", "review_wanted", "drift_ended", "apply_succeeded", "apply_failed"])
     );
+}
+
+#[tokio::test]
+async fn an_expiry_that_is_stuck_is_told() {
+    let receiver = Receiver::start().await;
+    let console = receiver.console("events = ['apply_failed']").await;
+    let set = |value: &str| json!([{"op": "set", "queue": "root.adhoc", "field": "maxapplications", "value": value}]);
+    let tomorrow = Timestamp::now() + SignedDuration::from_hours(24);
+    for proposal in [json!({"edits": set("9"), "expires_at": tomorrow}), json!({"edits": set("20")})] {
+        console.settle(console.submit(proposal).await, "approve").await;
+    }
+    let_a_day_pass(&console).await;
+    send(&console.console, 0).await;
+    assert_mentions(&receiver.take()[0]["summary"], "cannot go ahead");
 }
 
 #[tokio::test]

@@ -93,7 +93,7 @@ fn content(query: Query<Change>, change: Signal<Arc<Change>>) -> impl IntoView {
 fn tone_of_detail(change: &Change) -> Tone {
     let latest = change.timeline.iter().rfind(|event| event.actor.is_none()).map(|event| event.kind);
     match (change.summary.state, change.summary.hold, latest) {
-        (ChangeState::Live, _, Some(EventKind::Unsettled)) => Tone::Danger,
+        (ChangeState::Live, _, Some(EventKind::Unsettled | EventKind::ExpiryFailed)) => Tone::Danger,
         (ChangeState::Live, _, Some(EventKind::Expired)) => Tone::Info,
         (_, Some(Hold::NewHarm), _) => Tone::Warning,
         (state, ..) => change_state(state).1,

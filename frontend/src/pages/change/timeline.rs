@@ -25,6 +25,7 @@ fn look(kind: EventKind) -> (&'static str, Glyph, Tone) {
         EventKind::Settled => ("ended the settling period", icons::LuEye, Tone::Neutral),
         EventKind::Unsettled => ("found that it did not last", icons::LuTriangleAlert, Tone::Danger),
         EventKind::Expired => ("found its time up", icons::LuTimerOff, Tone::Neutral),
+        EventKind::ExpiryFailed => ("found its time up, and no way back", icons::LuTimerOff, Tone::Danger),
         EventKind::Rejected => ("rejected it", icons::LuX, Tone::Danger),
         EventKind::Withdrawn => ("withdrew it", icons::LuUndo2, Tone::Neutral),
         EventKind::Retried => ("asked for another try", icons::LuRedo2, Tone::Neutral),
