@@ -96,8 +96,9 @@ pub trait Source: Send + Sync {
     /// The bytes of a field, or failing that of the nearest thing that holds it.
     fn locate(&self, text: &str, node: &Node, field: &[String]) -> Option<Range<usize>>;
 
-    /// The smallest replacements that carry out an operation, or why there are none.
-    fn splice(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String>;
+    /// The smallest replacements that carry out operations on `model`, or why there are none. They overlap where the
+    /// operations get in each other's way.
+    fn splice(&self, text: &str, model: &Model, operations: &[Operation]) -> Result<Vec<Splice>, String>;
 }
 
 /// How a change reaches the scheduler.

@@ -1,12 +1,15 @@
 //! Carries out edits on `capacity-scheduler.xml`.
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use serde_json::Value;
 
 use super::keys::{PREFIX, QUEUES, REPEATED, key_of};
 use crate::{
-    Model, NewQueue, Node, Operation, Source,
+    Model, NewQueue, Node, NodeId, Operation, Source,
     hadoop::{
         java,
         properties::{Property, PropertyFile, Slot},
@@ -53,31 +56,11 @@ impl Source for CapacitySource {
         Some(own.map_or(self.file.root.start..self.file.root.opened, |entry| entry.span.range()))
     }
 
-    fn splice(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String> {
-        let mut editor = Editor { source: self, model, writer: Writer::new(text, self.file.root) };
-        match operation {
-            Operation::Fields { node, fields } => editor.set_fields(&model[*node], fields)?,
-            Operation::Add { parent, queue } => editor.add(&model[*parent], queue)?,
-            Operation::Remove { node } => {
-                editor.relist(&model[*node], None);
-                for entry in model.subtree(&model[*node]).flat_map(|id| self.entries_of(id)) {
-                    editor.writer.remove(entry.span.block());
-                }
-            }
-            Operation::Rename { node, name } => {
-                let node = &model[*node];
-                let parent = model.parent(node).filter(|parent| parent.is_queue());
-                editor.rekey(node, &model.child_path(parent.ok_or("the root is always called `root`.")?, name));
-                editor.relist(node, Some(name));
-            }
-            Operation::Move { node, parent } => {
-                let (node, parent) = (&model[*node], &model[*parent]);
-                editor.rekey(node, &model.child_path(parent, &node.name));
-                editor.relist(node, None);
-                editor.list(parent, &node.name);
-            }
-        }
-        Ok(editor.writer.finish())
+    fn splice(&self, text: &str, model: &Model, operations: &[Operation]) -> Result<Vec<Splice>, String> {
+        let mut editor =
+            Editor { source: self, model, writer: Writer::new(text, self.file.root), lists: BTreeMap::new() };
+        operations.iter().try_for_each(|operation| editor.carry_out(operation))?;
+        Ok(editor.finish())
     }
 }
 
@@ -85,9 +68,49 @@ struct Editor<'a> {
     source: &'a CapacitySource,
     model: &'a Model,
     writer: Writer<'a>,
+    /// The new `queues` of each parent. Siblings share it, so it is written once, at the end.
+    lists: BTreeMap<NodeId, String>,
 }
 
 impl<'a> Editor<'a> {
+    fn carry_out(&mut self, operation: &Operation) -> Result<(), String> {
+        let (source, model) = (self.source, self.model);
+        match operation {
+            Operation::Fields { node, fields } => self.set_fields(&model[*node], fields)?,
+            Operation::Add { parent, queue } => self.add(&model[*parent], queue)?,
+            Operation::Remove { node } => {
+                self.relist(&model[*node], None);
+                for entry in model.subtree(&model[*node]).flat_map(|id| source.entries_of(id)) {
+                    self.writer.remove(entry.span.block());
+                }
+            }
+            Operation::Rename { node, name } => {
+                let node = &model[*node];
+                let parent = model.parent(node).filter(|parent| parent.is_queue());
+                self.rekey(node, &model.child_path(parent.ok_or("the root is always called `root`.")?, name));
+                self.relist(node, Some(name));
+            }
+            Operation::Move { node, parent } => {
+                let (node, parent) = (&model[*node], &model[*parent]);
+                self.rekey(node, &model.child_path(parent, &node.name));
+                self.relist(node, None);
+                self.list(parent, &node.name);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Vec<Splice> {
+        let (source, model) = (self.source, self.model);
+        for (parent, list) in std::mem::take(&mut self.lists) {
+            match source.entry(&model[parent], QUEUES) {
+                Some(entry) if !list.is_empty() => self.set_value(entry, &list),
+                _ => self.unset(&model[parent], QUEUES),
+            }
+        }
+        self.writer.finish()
+    }
+
     fn set_fields(&mut self, node: &Node, fields: &Value) -> Result<(), String> {
         for (field, _) in texts(node).filter(|(field, _)| fields.get(field).is_none()) {
             self.unset(node, field);
@@ -163,18 +186,21 @@ impl<'a> Editor<'a> {
 
     /// Appends a name to a parent's `queues`, spaced as the others are.
     fn list(&mut self, parent: &Node, name: &str) {
-        let Some(entry) = self.source.entry(parent, QUEUES) else {
+        let Some(list) = self.list_of(parent) else {
             return self.insert(parent, parent.id..parent.id + 1, &[(key_of(parent, QUEUES), name.to_owned())]);
         };
-        let old = entry.value.as_deref().unwrap_or_default();
-        let (names, padding) = old.split_at(old.trim_end().len());
+        let (names, padding) = list.split_at(list.trim_end().len());
         let names = names.trim_end_matches(',');
-        let new = match names.rsplit_once(',') {
+        *list = match names.rsplit_once(',') {
             _ if names.is_empty() => name.to_owned(),
             Some((_, last)) => format!("{names},{}{name}{padding}", &last[..last.len() - last.trim_start().len()]),
             None => format!("{names},{name}{padding}"),
         };
-        self.set_value(entry, &new);
+    }
+
+    fn list_of(&mut self, parent: &Node) -> Option<&mut String> {
+        let entry = self.source.entry(parent, QUEUES)?;
+        Some(self.lists.entry(parent.id).or_insert_with(|| entry.value.as_deref().unwrap_or_default().to_owned()))
     }
 
     /// Renames a queue in its parent's list, or takes it out.
@@ -200,11 +226,10 @@ impl<'a> Editor<'a> {
     }
 
     fn edit_list(&mut self, parent: &Node, change: impl FnOnce(&mut Vec<String>)) {
-        let Some(entry) = self.source.entry(parent, QUEUES) else { return };
-        let old = entry.value.as_deref().unwrap_or_default();
-        let mut items: Vec<_> = old.split(',').filter(|item| !item.is_empty()).map(str::to_owned).collect();
+        let Some(list) = self.list_of(parent) else { return };
+        let mut items: Vec<_> = list.split(',').filter(|item| !item.is_empty()).map(str::to_owned).collect();
         change(&mut items);
-        if items.is_empty() { self.unset(parent, QUEUES) } else { self.set_value(entry, &items.join(",")) }
+        *list = items.join(",");
     }
 
     /// Gives all keys of a subtree their new path, where they stand.

@@ -55,11 +55,8 @@ impl Document {
     /// None if the edits get in each other's way.
     fn splice_together(&self, edits: &[Edit], intended: &Model) -> Option<Self> {
         let (source, model) = (self.reading.source.as_ref()?, self.model());
-        let mut splices = Vec::new();
-        for edit in edits {
-            splices.extend(source.splice(&self.text, model, &resolve(self.scheduler(), model, edit).ok()?).ok()?);
-        }
-        self.spliced(splices, intended).ok()
+        let operations: Option<Vec<_>> = edits.iter().map(|edit| resolve(self.scheduler(), model, edit).ok()).collect();
+        self.spliced(source.splice(&self.text, model, &operations?).ok()?, intended).ok()
     }
 
     fn apply_in_turn(&self, edits: &[Edit]) -> Result<Self, EditError> {
@@ -108,12 +105,8 @@ impl Document {
             return Ok(self.clone());
         };
         let mut intended = self.model().clone();
-        let mut splices = Vec::new();
-        for operation in operations {
-            splices.extend(source.splice(&self.text, self.model(), operation).map_err(EditError::Unsafe)?);
-            operation.apply_to(&mut intended);
-        }
-        self.spliced(splices, &intended)
+        operations.iter().for_each(|operation| operation.apply_to(&mut intended));
+        self.spliced(source.splice(&self.text, self.model(), operations).map_err(EditError::Unsafe)?, &intended)
     }
 
     fn spliced(&self, splices: Vec<Splice>, intended: &Model) -> Result<Self, EditError> {

@@ -66,8 +66,18 @@ impl Source for FairSource {
         self.records.get(node.id)?.locate(field).or(Some(self.top.start..self.top.opened))
     }
 
-    fn splice(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String> {
+    fn splice(&self, text: &str, model: &Model, operations: &[Operation]) -> Result<Vec<Splice>, String> {
         let mut editor = Editor { source: self, writer: Writer::new(text, self.top) };
+        for operation in operations {
+            self.carry_out(&mut editor, model, operation);
+        }
+        Ok(editor.writer.finish())
+    }
+}
+
+impl FairSource {
+    fn carry_out(&self, editor: &mut Editor, model: &Model, operation: &Operation) {
+        let text = editor.writer.text;
         match operation {
             Operation::Fields { node, fields } if self.records[*node].elements.is_empty() => {
                 editor.write_out_root(&self.records[*node], members(fields));
@@ -105,7 +115,6 @@ impl Source for FairSource {
                 });
             }
         }
-        Ok(editor.writer.finish())
     }
 }
 

@@ -35,7 +35,14 @@ impl Source for YamlSource {
         })
     }
 
-    fn splice(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String> {
+    fn splice(&self, text: &str, model: &Model, operations: &[Operation]) -> Result<Vec<Splice>, String> {
+        let each = operations.iter().map(|operation| self.splice_one(text, model, operation));
+        Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+impl YamlSource {
+    fn splice_one(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, String> {
         let mut attempt = match self.attempt(text, model, operation) {
             Ok(splices) => return Ok(splices),
             detour => detour,
@@ -54,9 +61,7 @@ impl Source for YamlSource {
         }
         Err("its YAML anchors cannot be written out without changing other queues. Make the edit in the source.".into())
     }
-}
 
-impl YamlSource {
     fn attempt(&self, text: &str, model: &Model, operation: &Operation) -> Result<Vec<Splice>, Detour> {
         let mut editor = Editor::new(View::new(text, &self.yaml));
         let queue_field = CATALOGUE.fields_of(NodeKind::Queue);

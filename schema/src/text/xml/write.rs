@@ -7,7 +7,7 @@ use crate::text::{Splice, line_ending};
 
 const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
-/// Gathers the splices of one operation.
+/// Gathers the splices of one pass over the text.
 pub(crate) struct Writer<'a> {
     pub text: &'a str,
     pub newline: &'static str,
@@ -90,12 +90,7 @@ impl<'a> Writer<'a> {
             let comments = old.split("<!--").skip(1).filter_map(|rest| Some(rest.split_once("-->")?.0));
             comments.fold(self.escape(value), |text, comment| text + "<!--" + comment + "-->")
         };
-        // From the first item that differs, so that several edits of one list leave each other alone.
-        let same = match Splice::between(old, &new).range.start {
-            shorter if shorter == old.len().min(new.len()) => shorter,
-            differs => old[..differs].rfind(',').map_or(0, |comma| comma + 1),
-        };
-        let (Splice { range, text }, start) = (Splice::between(&old[same..], &new[same..]), element.opened + same);
+        let (Splice { range, text }, start) = (Splice::between(old, &new), element.opened);
         self.replace(start + range.start..start + range.end, text);
     }
 
