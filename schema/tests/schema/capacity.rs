@@ -118,6 +118,7 @@ fn each_mistake_gives_its_own_problem_and_no_other() {
 #[test]
 fn a_plan_is_not_faulted_for_what_it_solves_by_steps() {
     let only_a = file("root.queues=a; root.a.capacity=100");
+    let parent = two("root.a.queues=c; root.a.c.capacity=100");
     let cases = [
         (two(""), only_a.clone(), "queue-not-stopped", ""),
         (two("root.b.state=STOPPED"), only_a, "", ""),
@@ -126,6 +127,13 @@ fn a_plan_is_not_faulted_for_what_it_solves_by_steps() {
         (two(""), two("root.maximum-allocation-mb=4096"), "allocation-lowered", "allocation-lowered"),
         (two("root.a.maximum-allocation-mb=4096"), two(""), "allocation-raised", "allocation-raised"),
         (two("root.a.capacity=1w; root.b.capacity=1w"), two(""), "old-weight-lingers", "old-weight-lingers"),
+        (
+            parent.clone(),
+            two("root.a.queues=c,b; root.a.c.capacity=50; root.a.b.capacity=50"),
+            "short-name-lost",
+            "short-name-lost",
+        ),
+        (parent, two("root.a.queues=c,a; root.a.c.capacity=50; root.a.a.capacity=50"), "", ""),
         (two(""), two("schedule-asynchronously.enable=true"), "needs-restart", "needs-restart"),
     ];
     for (base, target, at_once, planned) in cases {

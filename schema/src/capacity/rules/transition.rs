@@ -7,6 +7,7 @@ use crate::{
     Aftermath, Diagnostic, Edit, Node, Rollout, Rule,
     capacity::{
         catalogue,
+        mapping::Names,
         shares::total_weight,
         tree::{CAPACITY, Kind, MANAGED, Queue, STATE, Tree},
         words,
@@ -56,6 +57,11 @@ const ZERO_SUM_RESTART: Rule = Rule::error(
 const NEEDS_RESTART: Rule =
     Rule::warning("needs-restart", "The change is stored, but takes effect only when the ResourceManager restarts.")
         .leaving(Aftermath::UntilRestart);
+const SHORT_NAME_LOST: Rule = Rule::warning(
+    "short-name-lost",
+    "A job can ask for a leaf by its last name only while no other queue has that name. A new namesake gets such jobs \
+     rejected.",
+);
 pub(super) const RULES: &[&Rule] = &[
     &NOT_STOPPED,
     &REMOVED_WHILE_BUSY,
@@ -67,6 +73,7 @@ pub(super) const RULES: &[&Rule] = &[
     &OLD_WEIGHT,
     &ZERO_SUM_RESTART,
     &NEEDS_RESTART,
+    &SHORT_NAME_LOST,
 ];
 
 /// The queue of another tree that has the same path.
@@ -91,6 +98,9 @@ pub(in crate::capacity) fn check(old: &Tree, new: &Tree, rollout: Rollout) -> Ve
     }
     allocations(old, new, kept(), &mut problems);
     restarts(old.settings, new.settings, &mut problems);
+    if kept().count() < new.queues.len() {
+        namesakes(old, new, &mut problems);
+    }
     problems
 }
 
@@ -241,6 +251,16 @@ fn allocations<'t, 'a: 't, 'b: 't>(
             problems.push(problem.field(key));
         }
     }
+}
+
+fn namesakes(old: &Tree, new: &Tree, problems: &mut Vec<Diagnostic>) {
+    let names = Names::new(old.model);
+    let added = new.model.queues().filter(|node| counterpart(old, node).is_none());
+    let clashes = added.filter_map(|node| Some((node, counterpart(new, names.only(&node.name)?)?)));
+    report_some(problems, clashes.filter(|(_, elder)| elder.kind == Kind::Leaf), |(node, elder)| {
+        let (name, path) = (&node.name, &elder.node.path);
+        SHORT_NAME_LOST.on(node, format!("Jobs that ask for `{name}` go to {path} now, and would need its full path."))
+    });
 }
 
 fn restarts(old: &Node, new: &Node, problems: &mut Vec<Diagnostic>) {
