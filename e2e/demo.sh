@@ -43,6 +43,15 @@ for scheduler in capacity fair; do
   yarn $scheduler job ranking-model root.ml.training
 done
 
+# So that retiring a busy queue can be followed to its end.
+end_once_stopped() {
+  until curl -s http://127.0.0.1:18088/ws/v1/cluster/scheduler |
+    jq -e --arg queue "$2" 'any(..; .queuePath? == $queue and .state == "STOPPED")' >/dev/null; do sleep 5; done
+  sleep 20
+  yarn capacity finish "$1"
+}
+end_once_stopped ranking-model root.ml.training &
+
 mkdir "$DEMO_DIR/data"
 cat >"$DEMO_DIR/data/queuewright.toml" <<TOML
 [clusters.spark]
@@ -66,5 +75,6 @@ file = "$DEMO_DIR/fair/rm1/fair-scheduler.xml"
 authors_may_approve = true
 TOML
 
+echo "To see drift on warehouse, edit $DEMO_DIR/fair/rm1/fair-scheduler.xml"
 socat "UNIX-LISTEN:$DEMO_DIR/console.sock,fork" "TCP:127.0.0.1:$port" 2>/dev/null &
 "$binary" serve --data-dir "$DEMO_DIR/data" --listen "127.0.0.1:$port"

@@ -13,7 +13,7 @@ test("changes", async ({ app }) => {
     const get = (path: string) => app.api("editor", "GET", path);
     await expect(() => get(`/clusters/${name}/config`)).toPass();
     app.user("approver");
-    const rounds = [];
+    const rounds: number[][] = [];
     for (let base = 1; base <= (size > 5000 ? 1 : 5); base++) {
       let id = 0;
       const propose = async (from: number, queues: string[]) => {

@@ -51,7 +51,8 @@ test.beforeAll(() => {
     "Leaving a field",
     "First visit",
     "Later visit",
-    "Loaded (KB)",
+    "Program (KB)",
+    "Data (KB)",
   );
 });
 
@@ -81,12 +82,13 @@ for (const scheduler of SCHEDULERS) {
         return await mark.jsonValue();
       };
       const first = await open();
-      const bytes = await page.evaluate(() =>
-        (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).reduce(
-          (sum, entry) => sum + entry.encodedBodySize,
-          0,
-        ),
-      );
+      const kilobytes = (folder: string) =>
+        page.evaluate((folder) => {
+          const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+          const within = loaded.filter(({ name }) => name.includes(folder));
+          return Math.round(within.reduce((sum, entry) => sum + entry.encodedBodySize, 0) / 1000);
+        }, folder);
+      const [program, data] = [await kilobytes("/assets/"), await kilobytes("/api/")];
       const later = percentile([await open(), await open(), await open()], 0.5);
 
       if (scheduler !== "yunikorn") await editor.tab("Limits");
@@ -114,7 +116,8 @@ for (const scheduler of SCHEDULERS) {
         percentile(commits, 0.5),
         first,
         later,
-        Math.round(bytes / 1000),
+        program,
+        data,
       );
     });
   }

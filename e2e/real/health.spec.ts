@@ -85,7 +85,7 @@ test("both intervals are changed, and one timeline shows the change, an outage a
 
   await test.step("a queue's use is drawn in the inspector, and for the approver", async () => {
     await goTo("Queues");
-    await new Editor(page).open("root.analytics.etl");
+    await new Editor(page).open("root.analytics.etl", "Use");
     await expect(group("Use of root.analytics.etl")).toContainText(/Peak 8 GiB.*Max 60 GiB/s);
     await expectAccessible(page);
     await page.goto(`/clusters/spark/changes/${await app.propose("spark", "Raise ETL", [raiseEtl("80Gi")])}`);

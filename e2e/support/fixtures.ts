@@ -25,7 +25,7 @@ export const test = base.extend<Fixtures>({
       page.on("pageerror", (error) => faults.push(error.message));
       page.on("console", (message) => {
         // Refused requests are part of the tests; panics and policy violations are not.
-        if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        if (message.type() === "error" && !/^(Failed to load resource|TypeError: Failed to fetch)/.test(message.text()))
           faults.push(message.text());
       });
       if (role) {

@@ -31,9 +31,13 @@ file = "queues.yaml"
 
 test("a Fair cluster moves to YuniKorn through its report and a review", async ({ app, visit }) => {
   await app.start(FILES);
-  const page = await visit("editor", "/clusters/spark/queues");
+  const page = await visit("editor", "/clusters/hadoop/queues");
   const editor = new Editor(page);
   const { dialog } = editor;
+  await page.getByRole("button", { name: "File", exact: true }).click();
+  await page.getByRole("menuitem", { name: "Convert for spark" }).click();
+  await editor.confirm("Cancel");
+  await expect(page).toHaveURL("/clusters/spark/queues");
   await page.getByRole("button", { name: "File", exact: true }).click();
   await page.getByRole("menuitem", { name: "Convert from another cluster" }).click();
   await dialog.getByRole("button", { name: "Show the report" }).click();

@@ -1,5 +1,5 @@
 import { expect, expectAccessible, makeLive, test } from "../support/fixtures.ts";
-import { FILE_CLUSTER, raiseEtl } from "../support/queues.ts";
+import { FILE_CLUSTER, QUEUES, raiseEtl } from "../support/queues.ts";
 
 test.beforeEach(({ app }) => app.start(FILE_CLUSTER));
 
@@ -55,4 +55,16 @@ test("a page says when the server is gone, and recovers by itself", async ({ app
   await expect(page.getByText("Could not load")).toBeVisible();
   await app.start();
   await expect(page.getByRole("row", { name: /Imported/ })).toBeVisible();
+});
+
+test("a cluster that cannot be read says why, and its editor opens once it can", async ({ app, visit }) => {
+  app.write("queuewright.toml", '[clusters.late]\nscheduler = "yunikorn"\nfile = "late.yaml"\n');
+  const page = await visit("editor", "/");
+  await expect(page.getByRole("region", { name: "late" })).toContainText(/Failing\s*Configuration readable/, {
+    timeout: 30_000,
+  });
+  await page.getByRole("link", { name: "Edit queues" }).click();
+  await expect(page.getByText("Could not load the queues")).toBeVisible();
+  app.write("late.yaml", QUEUES);
+  await expect(page.getByRole("tree")).toBeVisible({ timeout: 30_000 });
 });

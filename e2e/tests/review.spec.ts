@@ -23,6 +23,8 @@ test("a change is approved by someone else, and written with its comments", asyn
   await expectAccessible(page);
   await page.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
+  // Sooner than the bar's own next poll would mend it.
+  await expect(page.getByRole("link", { name: /^Changes/ })).toHaveText("Changes", { timeout: 2000 });
   expect(app.read("queues.yaml")).toBe(QUEUES.replace("60Gi", "80Gi"));
 });
 

@@ -85,6 +85,10 @@ pub fn propose_revision(cluster: &str, revision: RevisionId) -> String {
     format!("{}?from={revision}", queues(cluster))
 }
 
+pub fn convert(source: &str, target: &str) -> String {
+    format!("{}?convert={}", queues(target), encode(source))
+}
+
 pub fn change(cluster: &str, change: ChangeId) -> String {
     format!("{}/{change}", section(cluster, "changes"))
 }

@@ -23,6 +23,6 @@ pub(crate) fn alter<T: Clone>(entries: &mut BTreeMap<String, T>, alterations: &A
 }
 
 /// Whether a dotted name, of a field or a queue, is `holder` or lies below it.
-pub(crate) fn is_within(name: &str, holder: &str) -> bool {
+pub fn is_within(name: &str, holder: &str) -> bool {
     name.strip_prefix(holder).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

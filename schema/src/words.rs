@@ -15,6 +15,11 @@ pub(crate) fn counted(number: impl ToString, one: &str, several: &str) -> String
     format!("{number} {}", if number == "1" { one } else { several })
 }
 
+/// "1 queue", "2 queues".
+pub fn count(number: impl ToString, noun: &str) -> String {
+    counted(number, noun, &format!("{noun}s"))
+}
+
 /// An amount that says what it is of: "8 GiB", "1 pod", "2 nvidia.com/gpu".
 pub(crate) fn named_amount(resource: &str, amount: i64) -> String {
     match amount_parts(resource, amount) {

@@ -14,6 +14,12 @@ pub fn node_title(path: &str) -> &str {
     if path.is_empty() { "Scheduler settings" } else { path }
 }
 
+/// A queue's path, which wraps at its dots.
+pub fn queue_path(path: &str) -> AnyView {
+    let parts = node_title(path).split_inclusive('.').map(|part| view! { {part.to_owned()}<wbr /> });
+    view! { <span class="path">{parts.collect_view()}</span> }.into_any()
+}
+
 /// Like [`node_title`], but it tells a named constraint from the scheduler's settings.
 pub fn place_title<'a>(path: &'a str, field: Option<&str>) -> &'a str {
     if matches!(Subject::at(path, field), Some(Subject::Named(_))) { "Named constraints" } else { node_title(path) }
@@ -39,7 +45,7 @@ pub fn Differences(
     let queue = move |differences: &Vec<Difference>| {
         view! {
             <div class="difference-queue">
-                <p class="path">{title(&differences[0]).to_owned()}</p>
+                {queue_path(title(&differences[0]))}
                 <ul>{differences.iter().map(|difference| line(difference.clone(), brief, on_revert)).collect_view()}</ul>
             </div>
         }
@@ -85,7 +91,7 @@ pub fn Mismatches(mismatches: Vec<Mismatch>) -> impl IntoView {
     let row = |mismatch: Mismatch| {
         view! {
             <tr>
-                <td class="path">{node_title(&mismatch.queue.unwrap_or_default()).to_owned()}</td>
+                <td>{queue_path(&mismatch.queue.unwrap_or_default())}</td>
                 <td>{mismatch.field}</td>
                 <td>{mismatch.expected}</td>
                 <td>{mismatch.found}</td>

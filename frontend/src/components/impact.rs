@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use queuewright_schema::impact::{Consequence, ImpactKind};
 
-use super::node_title;
+use super::queue_path;
 use crate::ui::{Glyph, Icon, Prose, Tone, count, icons, in_portions};
 
 /// More lines than this start folded, unless they are harm.
@@ -32,7 +32,7 @@ pub fn Consequences(consequences: Vec<Consequence>) -> impl IntoView {
     let line = |consequence: &Consequence| {
         view! {
             <div class="consequence">
-                <span class="path">{node_title(&consequence.queue).to_owned()}</span>
+                {queue_path(&consequence.queue)}
                 <span>
                     <Prose text=consequence.message.clone() />
                     {consequence.indirect.then(|| view! { " "<span class="tag">"not edited"</span> })}

@@ -18,7 +18,7 @@ use crate::{
 /// A queue's path, or for None a rejection.
 pub fn destination(queue: Option<String>) -> AnyView {
     match queue {
-        Some(path) => view! { <span class="path">{path}</span> }.into_any(),
+        Some(path) => super::queue_path(&path),
         None => view! { <span>"Rejected"</span> }.into_any(),
     }
 }

@@ -28,25 +28,6 @@ fn remembered(key: &'static str, default: &str) -> RwSignal<String> {
     choice
 }
 
-/// For the inspector. A plain file has no use to show.
-#[component]
-pub fn UseOverTime(queue: String, #[prop(into)] share: Signal<Share>) -> impl IntoView {
-    let (state, queue) = (remembered("use-chart", "open"), StoredValue::new(queue));
-    let is_open = move || state.get() == "open";
-    let toggle = move |event: leptos::ev::MouseEvent| {
-        event.prevent_default();
-        state.set(if is_open() { "closed" } else { "open" }.to_owned());
-    };
-    session::cluster().get_untracked().target.confirms.then(|| {
-        view! {
-            <details class="use-over-time" open=is_open>
-                <summary on:click=toggle>"Use over time"</summary>
-                <Show when=is_open><UseChart queue=queue.get_value() share /></Show>
-            </details>
-        }
-    })
-}
-
 /// For the edited queues whose guarantee or maximum an open change moves.
 pub fn use_of_edited_queues(change: &Change) -> impl IntoView + use<> {
     let cluster = session::cluster().get_untracked();
@@ -73,7 +54,7 @@ pub fn use_of_edited_queues(change: &Change) -> impl IntoView + use<> {
 }
 
 #[component]
-fn UseChart(queue: String, #[prop(into)] share: Signal<Share>) -> impl IntoView {
+pub fn UseChart(queue: String, #[prop(into)] share: Signal<Share>) -> impl IntoView {
     let (name, days, chosen) = (session::cluster_name(), remembered("use-days", "1"), remembered("use-resource", ""));
     let (label, queue) = (format!("Use of {queue}"), links::encode(&queue));
     let query = Query::<QueueUse>::watched(move || {

@@ -26,7 +26,7 @@ pub fn TopBar() -> impl IntoView {
     });
     let name = Memo::new(move |_| cluster.with(|cluster| cluster.as_ref().map(|cluster| cluster.name.clone())));
     Effect::new(move |_| name.get().map(|name| browser::remember("cluster", Some(&name))));
-    Effect::watch(move || path.track(), move |_, _, _| clusters.refresh(), false);
+    Effect::watch(move || path.get(), move |_, _, _| clusters.refresh(), false);
 
     let section = move |&(key, title): &(&'static str, &'static str)| {
         let open = move || cluster.with(|cluster| cluster.as_ref().map(|cluster| cluster.open_changes));

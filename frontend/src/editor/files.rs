@@ -60,7 +60,7 @@ pub fn FileMenu() -> impl IntoView {
     load_revision_in_address(editor);
     let kind = editor.base.read_untracked().kind();
     let wrapper = RwSignal::new(None::<Wrapper>);
-    let converter = Converter::default();
+    let converter = Converter::from_address();
     let picked = move |event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
         let name = input.files().and_then(|files| files.get(0)).map(|file| file.name()).unwrap_or_default();
@@ -94,7 +94,7 @@ pub fn FileMenu() -> impl IntoView {
             {in_new(Form::ConfigMap, "configmap.yaml")}
             {in_new(Form::HelmValues, "values.yaml")}
             {in_imported}
-            {Converter::export_item(editor)}
+            {Converter::export_items(editor)}
         </Menu>
         {converter.dialogs()}
         <input type="file" hidden aria-label="File to import" node_ref=picker on:change=picked />

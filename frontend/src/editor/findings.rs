@@ -88,8 +88,3 @@ impl Changes {
         self.marks.get(node).copied().unwrap_or_default()
     }
 }
-
-/// Whether `field` is `holder`, or lies inside it.
-pub fn is_within(field: Option<&str>, holder: &str) -> bool {
-    field.and_then(|field| field.strip_prefix(holder)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}

@@ -109,7 +109,11 @@ fn consequences(editor: Editor) -> Vec<Consequence> {
 }
 
 fn suggested_title(differences: &[Difference]) -> String {
-    let Some(first) = differences.first() else { return "Edit comments and layout".to_owned() };
+    // The other edits usually make room for a queue that comes, or hand on that of one that goes.
+    let comes_or_goes = |edit: &&Difference| matches!(edit.kind, DifferenceKind::Added | DifferenceKind::Removed);
+    let Some(first) = differences.iter().find(comes_or_goes).or(differences.first()) else {
+        return "Edit comments and layout".to_owned();
+    };
     let queue = node_title(&first.queue);
     let others = differences.chunk_by(|a, b| a.queue == b.queue).count() - 1;
     let start = match (first.kind, &first.label, differences.len()) {
@@ -118,5 +122,9 @@ fn suggested_title(differences: &[Difference]) -> String {
         (_, Some(label), 1) => format!("Change {} of {queue}", label.to_lowercase()),
         _ => format!("Change {queue}"),
     };
-    if others == 0 { start } else { format!("{start} and {}", count(others, "other queue")) }
+    match (others, comes_or_goes(&first)) {
+        (0, _) => start,
+        (_, true) => format!("{start}, and change {}", count(others, "other queue")),
+        (_, false) => format!("{start} and {}", count(others, "other queue")),
+    }
 }

@@ -19,15 +19,18 @@ pub fn ChangesPage() -> impl IntoView {
     let propose = move || view! { <a class="button primary" href=links::queues(&name.read_value())><Icon icon=icons::LuPencil />"Edit queues"</a> };
     let list = move || {
         let path = api::of_cluster(&name.read_value(), &format!("/changes?filter={}", links::encode(&filter.get())));
-        paged(
-            move || path.clone(),
-            |changes: &[ChangeSummary]| {
-                match changes {
-            [] => view! { <Empty icon=icons::LuInbox title="No changes here" text="A change starts as edits to the queue tree, submitted for review." /> }.into_any(),
+        let title = match filter.read().as_str() {
+            "open" => "No open changes",
+            "waiting_for_me" => "Nothing waits for you",
+            "closed" => "No closed changes",
+            _ => "No changes yet",
+        };
+        let text = "A change starts as edits to the queue tree, submitted for review.";
+        let draw = move |changes: &[ChangeSummary]| match changes {
+            [] => view! { <Empty icon=icons::LuInbox title text /> }.into_any(),
             changes => view! { <ChangeTable changes=changes.to_vec() /> }.into_any(),
-        }
-            },
-        )
+        };
+        paged(move || path.clone(), draw)
     };
     view! {
         <Page title="Changes" actions=propose>

@@ -44,8 +44,18 @@ pub fn HistoryPage() -> impl IntoView {
     }
 }
 
+/// Who made an outside edit is not known; its revision names the approver who settled it.
+pub fn settled_by(origin: Origin) -> Option<&'static str> {
+    match origin {
+        Origin::Adopted => Some("adopted by "),
+        Origin::Discarded => Some("reverted by "),
+        _ => None,
+    }
+}
+
 fn row(cluster: &str, revision: Revision) -> impl IntoView + use<> {
     let (href, outcome) = (links::revision(cluster, revision.revision), outcome(&revision));
+    let author = revision.author.map(|name| format!("{}{name}", settled_by(revision.origin).unwrap_or_default()));
     let change = revision
         .change
         .map(|change| view! { " "<a class="muted" href=links::change(cluster, change)>{format!("#{change}")}</a> });
@@ -53,7 +63,7 @@ fn row(cluster: &str, revision: Revision) -> impl IntoView + use<> {
         <tr>
             <td><span class="row nowrap">{revision.revision.to_string()}{revision.live.then(|| view! { <Badge tone=Tone::Success>"Live"</Badge> })}</span></td>
             <td class="wide"><a class="strong" href=href>{revision.title}</a>{change}</td>
-            <td>{revision.author.unwrap_or_else(|| "–".to_owned())}</td>
+            <td>{author.unwrap_or_else(|| "–".to_owned())}</td>
             <td>
                 {if revision.approvers.is_empty() && !revision.overridden { "–".to_owned() } else { revision.approvers.join(", ") }}
                 {revision.overridden.then(|| view! { " "<Badge tone=Tone::Danger>"Emergency override"</Badge> })}

@@ -58,6 +58,7 @@ fn cluster_card(cluster: Cluster) -> impl IntoView {
             view! { <a href=href>{format!("Revision {}", live.revision)}</a><span class="muted">" · "<Ago time=live.since /></span> }.into_any()
         },
     );
+    let failing = cluster.health.failing.join(", ");
     let waiting = (cluster.waiting_for_me > 0).then(|| format!(", {} for you", cluster.waiting_for_me));
     view! {
         <section class="card cluster-card" aria-label=cluster.name.clone()>
@@ -73,6 +74,7 @@ fn cluster_card(cluster: Cluster) -> impl IntoView {
                 <Fact term="Changes">
                     <a href=link(|name| links::section(name, "changes"))>{format!("{} open", cluster.open_changes)}{waiting}</a>
                 </Fact>
+                {(!failing.is_empty()).then(|| view! { <Fact term="Failing"><a href=link(links::health)>{failing}</a></Fact> })}
                 {match cluster.usage {
                     Some(usage) => usage_facts(usage).into_any(),
                     None => view! { <Fact term=cluster.target.kind><span class="path muted ellipsis" title=cluster.target.address.clone()>{cluster.target.address.clone()}</span></Fact> }.into_any(),

@@ -1,7 +1,7 @@
 //! Loads the draft, and hands it to the editor.
 
 use leptos::prelude::*;
-use queuewright_schema::wire::SyncState;
+use queuewright_schema::wire::{HealthStatus, SyncState};
 
 use crate::{
     editor::{self, Opening, QueueEditor},
@@ -22,18 +22,28 @@ pub fn QueuesPage() -> impl IntoView {
     let (opening, request, again) = (RwSignal::new(None::<Opening>), Request::default(), Trigger::new());
     Effect::new(move |_| {
         again.track();
-        has_revision.track();
+        // A memo that is only tracked, and never read, does not follow its sources.
+        has_revision.get();
         opening.set(None);
         let open = editor::open(name.get_value(), cluster.get_untracked().scheduler, me.name.clone(), change.get());
         request.run(open, move |opened| opening.set(Some(opened)));
     });
     let drifted = Memo::new(move |_| cluster.get().sync.state == SyncState::Drifted);
+    let unanswered = Memo::new(move |_| {
+        let cluster = cluster.read();
+        cluster.target.confirms && cluster.usage.is_none() && cluster.health.status == HealthStatus::Failing
+    });
     view! {
         <div class="workspace">
             <h1 class="visually-hidden" tabindex="-1">{title}</h1>
             <Show when=move || drifted.get()>
                 <Banner tone=Tone::Warning>
                     <span>"The cluster differs from its live revision. "<a href=links::drift(&name.read_value())>"See what has drifted"</a></span>
+                </Banner>
+            </Show>
+            <Show when=move || unanswered.get()>
+                <Banner tone=Tone::Warning>
+                    <span>"The scheduler does not answer, so any use shown is old. "<a href=links::health(&name.read_value())>"See its health"</a></span>
                 </Banner>
             </Show>
             {move || match (opening.get(), request.message().get()) {

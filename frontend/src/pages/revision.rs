@@ -58,11 +58,12 @@ fn content(RevisionText { revision, text, documents }: RevisionText) -> impl Int
             .into_any(),
     }
     };
-    let people = [("by", revision.author.clone().unwrap_or_default()), ("approved by", revision.approvers.join(", "))];
+    let by = super::history::settled_by(revision.origin).unwrap_or("by ");
+    let people = [(by, revision.author.clone().unwrap_or_default()), ("approved by ", revision.approvers.join(", "))];
     let people = people
         .into_iter()
         .filter(|(_, names)| !names.is_empty())
-        .map(|(part, names)| format!(" · {part} {names}"))
+        .map(|(part, names)| format!(" · {part}{names}"))
         .collect::<String>();
     view! {
         <header class="page-head">

@@ -1,6 +1,7 @@
 //! Text with a little structure. All of it stays text: nothing here is read as markup.
 
 use leptos::prelude::*;
+pub use queuewright_schema::count;
 
 use super::{Button, Tone, icons, toast};
 
@@ -32,11 +33,6 @@ pub fn CopyBlock(#[prop(into)] text: String, label: &'static str) -> impl IntoVi
             <Button small=true icon=icons::LuCopy on_press=copy>"Copy"</Button>
         </div>
     }
-}
-
-/// "1 queue", "3 queues".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The first items of a long list, with a button for more, so that thousands do not stall the page.

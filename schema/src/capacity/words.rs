@@ -110,7 +110,7 @@ pub(super) fn display(field: Field, key: &str, text: &str) -> Option<String> {
     };
     let words = entries.into_iter().map(|(name, value)| match (name, value.parse::<i64>()) {
         ("memory", Ok(mib)) => Cluster::memory_words(mib),
-        ("vcores", Ok(cores)) => format!("{cores} core{}", if cores == 1 { "" } else { "s" }),
+        ("vcores", Ok(cores)) => crate::count(cores, "core"),
         _ => format!("{name} {value}"),
     });
     Some(words.collect::<Vec<_>>().join(", "))

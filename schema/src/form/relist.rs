@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::line_ending;
+
 /// The items of a text, each with what it was read as.
 pub(crate) struct Listing<'a, T> {
     text: &'a str,
@@ -38,6 +40,10 @@ impl<'a, T: PartialEq> Listing<'a, T> {
     pub(crate) fn rewrite(&self, items: &[T], separator: &str, write: impl Fn(&T, Option<&str>) -> String) -> String {
         let (text, spans) = (self.text, &self.spans);
         let mut result = text[..spans.first().map_or(self.start, |span| span.start)].to_owned();
+        // An only item that has its own line shows that the next ones should too.
+        let own_line = result.rfind('\n').filter(|&at| spans.len() == 1 && result[at..].trim().is_empty());
+        let on_next_line = own_line.map(|at| [separator.trim_end(), line_ending(text), &result[at + 1..]].concat());
+        let separator = on_next_line.as_deref().filter(|_| !separator.trim().is_empty()).unwrap_or(separator);
         for (index, item) in items.iter().enumerate() {
             let nearest = index.min(spans.len().saturating_sub(1));
             if index > 0 {

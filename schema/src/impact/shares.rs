@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 
 use super::{Consequence, ImpactKind, Transition};
-use crate::{Resources, resources::amount_text};
+use crate::{
+    Resources,
+    resources::{VCORE, amount_text},
+};
 
 /// A kind of amount, and what it means for a resource to be missing from it.
 struct Bound {
@@ -42,7 +45,7 @@ pub(super) fn consequences(transition: &Transition) -> Vec<Consequence> {
 }
 
 impl Bound {
-    /// The resources that move in one direction: "memory 2 TiB → 3 TiB, vcore 8 cores → 12 cores".
+    /// The resources that move in one direction: "memory 2 TiB → 3 TiB, CPU 8 cores → 12 cores".
     fn moves(&self, was: &Resources, is: &Resources, direction: Ordering) -> Option<String> {
         let names = was.keys().chain(is.keys().filter(|name| !was.contains_key(*name)));
         let words = |name: &String| {
@@ -52,7 +55,7 @@ impl Bound {
                     true => self.missing.1.to_owned(),
                     false => amount_text(name, amount),
                 });
-                format!("{name} {before} → {after}")
+                format!("{} {before} → {after}", if name == VCORE { "CPU" } else { name })
             })
         };
         names.filter_map(words).reduce(|all, more| format!("{all}, {more}"))

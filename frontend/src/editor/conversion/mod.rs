@@ -23,12 +23,15 @@ use crate::{
     api,
     components::ProblemList,
     deferred::deferred,
+    links::{self, Parameter},
     query::Request,
     session,
     ui::{Banner, FormDialog, MenuItem, SelectField, TextField, Tone, icons},
 };
 
 const GIB: f64 = (1_u64 << 30) as f64;
+/// In the menu. Any other is reached from its own side.
+const MOST_TARGETS: usize = 5;
 
 #[derive(Clone)]
 struct Source {
@@ -43,14 +46,28 @@ struct Source {
 
 #[derive(Clone)]
 enum Stage {
-    Choosing,
+    /// With the cluster to suggest.
+    Choosing(Option<String>),
     Reporting(Arc<Source>),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Converter(RwSignal<Option<Stage>>);
 
 impl Converter {
+    /// Open from the start if `?convert=` names a cluster.
+    pub fn from_address() -> Self {
+        let parameter = Parameter::new("convert");
+        let asked = untrack(|| parameter.get()).filter(|_| !untrack(sources).is_empty());
+        let stage = RwSignal::new(asked.map(|name| Stage::Choosing(Some(name))));
+        Effect::new(move |_| {
+            if stage.read().is_none() && untrack(|| parameter.get()).is_some() {
+                parameter.set(None);
+            }
+        });
+        Self(stage)
+    }
+
     /// Takes over a picked file that is not in the cluster's own format, and leaves any other alone.
     pub fn takes(self, editor: Editor, name: &str, text: &str) -> bool {
         let own = editor.base.read_untracked().kind();
@@ -71,21 +88,30 @@ impl Converter {
 
     /// For the File menu, if there is a cluster to convert from.
     pub fn import_item(self) -> impl IntoView {
-        let choose = move || self.0.set(Some(Stage::Choosing));
+        let choose = move || self.0.set(Some(Stage::Choosing(None)));
         move || {
             (!sources().is_empty()).then(|| view! { <MenuItem icon=icons::LuArrowRightLeft on_press=choose>"Convert from another cluster…"</MenuItem> })
         }
     }
 
-    pub fn export_item(editor: Editor) -> impl IntoView {
+    pub fn export_items(editor: Editor) -> impl IntoView {
         let export = move || deferred!(|editor: Editor| export(editor)).run(editor);
-        view! { <MenuItem icon=icons::LuListTree on_press=export>"Save in the unified format"</MenuItem> }
+        let (own, navigate) = (session::cluster().get_untracked(), links::navigator());
+        let targets = untrack(|| clusters_where(|other| can_convert(own.scheduler, other.scheduler)));
+        let convert = |target: Cluster| {
+            let address = links::convert(&own.name, &target.name);
+            view! { <MenuItem icon=icons::LuArrowRightLeft on_press=move || navigate.run(address.clone())>{format!("Convert for {}…", target.name)}</MenuItem> }
+        };
+        view! {
+            <MenuItem icon=icons::LuListTree on_press=export>"Save in the unified format"</MenuItem>
+            {targets.into_iter().take(MOST_TARGETS).map(convert).collect_view()}
+        }
     }
 
     pub fn dialogs(self) -> impl IntoView {
         move || {
             let dialog = deferred!(|(converter, stage): (Converter, Stage)| match stage {
-                Stage::Choosing => view! { <ChooseCluster converter /> }.into_any(),
+                Stage::Choosing(suggested) => view! { <ChooseCluster converter suggested /> }.into_any(),
                 Stage::Reporting(source) => view! { <ReportDialog converter source /> }.into_any(),
             });
             self.0.get().map(|stage| dialog.open((self, stage)))
@@ -103,19 +129,28 @@ fn export(editor: Editor) {
 
 fn sources() -> Vec<Cluster> {
     let own = session::cluster().get_untracked().scheduler;
-    let clusters = session::clusters().get().map(|list| list.items.clone()).unwrap_or_default();
-    clusters.into_iter().filter(|cluster| cluster.live.is_some() && can_convert(cluster.scheduler, own)).collect()
+    clusters_where(|cluster| can_convert(cluster.scheduler, own))
+}
+
+fn clusters_where(fits: impl Fn(&Cluster) -> bool) -> Vec<Cluster> {
+    let list = session::clusters().get();
+    list.iter()
+        .flat_map(|list| &list.items)
+        .filter(|cluster| cluster.live.is_some() && fits(cluster))
+        .cloned()
+        .collect()
 }
 
 #[component]
-fn ChooseCluster(converter: Converter) -> impl IntoView {
+fn ChooseCluster(converter: Converter, suggested: Option<String>) -> impl IntoView {
     let clusters = untrack(sources);
     let options: Vec<_> = clusters
         .iter()
         .map(|cluster| (cluster.name.clone(), format!("{} ({})", cluster.name, cluster.scheduler.scheduler().title())))
         .collect();
+    let first = options.iter().find(|(name, _)| Some(name) == suggested.as_ref()).or(options.first());
     let (chosen, request) =
-        (RwSignal::new(options.first().map(|(name, _)| name.clone()).unwrap_or_default()), Request::default());
+        (RwSignal::new(first.map(|(name, _)| name.clone()).unwrap_or_default()), Request::default());
     let fetch = move || {
         let Some(cluster) = clusters.iter().find(|cluster| cluster.name == chosen.get()).cloned() else { return };
         let path = api::of_cluster(&cluster.name, "/config");

@@ -8,7 +8,7 @@ use queuewright_schema::{
 };
 
 use crate::{
-    components::{ProblemList, amount, node_title},
+    components::{ProblemList, amount, node_title, queue_path},
     ui::{Badge, Banner, Prose, Table, Tabs, Tone, count, in_portions, options},
 };
 
@@ -128,10 +128,6 @@ fn row(differs: bool, cells: Vec<AnyView>) -> AnyView {
     view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}{mark.take()}</td> }).collect_view()}</tr> }.into_any()
 }
 
-fn path(queue: &str) -> AnyView {
-    view! { <span class="path">{queue.to_owned()}</span> }.into_any()
-}
-
 fn share_row(share: &ShareChange) -> AnyView {
     let cell = |amounts: &Resources| {
         let [memory, cores] =
@@ -143,7 +139,7 @@ fn share_row(share: &ShareChange) -> AnyView {
     let ShareChange { queue, before, after } = share;
     row(
         share.differs(),
-        vec![path(queue), cell(&before.guaranteed), cell(&after.guaranteed), cell(&before.max), cell(&after.max)],
+        vec![queue_path(queue), cell(&before.guaranteed), cell(&after.guaranteed), cell(&before.max), cell(&after.max)],
     )
 }
 
@@ -151,7 +147,7 @@ fn access_row(change: &AccessChange) -> AnyView {
     row(
         false,
         vec![
-            path(&change.queue),
+            queue_path(&change.queue),
             change.right.verb().into_any(),
             change.before.words().into_any(),
             change.after.words().into_any(),
@@ -161,7 +157,7 @@ fn access_row(change: &AccessChange) -> AnyView {
 
 fn job_row(outcome: &JobOutcome) -> AnyView {
     let cell = |end: &Result<String, String>| match end {
-        Ok(queue) => path(queue),
+        Ok(queue) => queue_path(queue),
         Err(reason) if outcome.differs => view! { <Prose text=format!("Rejected. {reason}") /> }.into_any(),
         Err(_) => "Rejected".into_any(),
     };

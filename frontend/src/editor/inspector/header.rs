@@ -9,7 +9,7 @@ use queuewright_schema::{
 };
 
 use crate::{
-    components::{UseOverTime, amount, node_title, resource_title, resource_types},
+    components::{amount, node_title, resource_title, resource_types},
     editor::{findings::Mark, state::editor, structure::Task},
     ui::{Badge, Button, Icon, Menu, MenuItem, Tone, count, icons},
 };
@@ -94,7 +94,6 @@ pub fn QueueHeader(node: Node) -> impl IntoView {
         </header>
         {move || share().map(|share| view! { <InEffect path=path.get_value() share /> })}
         {assumed_size}
-        <UseOverTime queue=path.read_value().to_string() share=Signal::derive(move || share().unwrap_or_default()) />
     }
 }
 

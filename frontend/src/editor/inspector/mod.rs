@@ -34,13 +34,16 @@ use super::{
 };
 use crate::{
     browser,
+    components::UseChart,
     deferred::deferred,
     links::Parameter,
+    session,
     ui::{Badge, Banner, Button, Empty, Tabs, Tone, Variant, count, icons},
 };
 
 /// The tab on which every catalogue has a queue's share.
 const RESOURCES: &str = "Resources";
+const USE: &str = "Use";
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -114,14 +117,20 @@ fn unconfigured(path: Arc<str>) -> AnyView {
             <Badge tone=Tone::Info>{count(live.applications as usize, "application")}</Badge>
         </header>
         <InEffect path=path.clone() share=Share { guaranteed: live.guaranteed.clone(), max: live.max.clone() } />
-        <crate::components::UseOverTime queue=path.to_string() share=Share { guaranteed: live.guaranteed, max: live.max } />
+        <div class="inspector-form">{use_chart(path.clone(), Share { guaranteed: live.guaranteed, max: live.max }.into())}</div>
         {settings}
     }
     .into_any()
 }
 
+fn use_chart(path: Arc<str>, share: Signal<Share>) -> AnyView {
+    deferred!(|(path, share): (Arc<str>, Signal<Share>)| view! { <UseChart queue=path.to_string() share /> })
+        .show((path, share))
+}
+
 fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
     let (editor, top) = (subject.editor, subject.top);
+    let has_scheduler = session::cluster().read_untracked().target.confirms;
     let names = Memo::new(move |_| {
         let mut names = Vec::new();
         tabs(top, OTHER, &mut names);
@@ -134,6 +143,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
             .flat_map(|fields| fields.keys())
             .any(|key| top.child(key).is_none());
         names.extend((has_strays && !names.contains(&OTHER)).then_some(OTHER));
+        names.extend(subject.only().filter(|node| node.is_queue() && has_scheduler).map(|_| USE));
         names.extend(subject.only().map(|_| HISTORY));
         names
     });
@@ -164,7 +174,7 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
             .iter()
             .any(|change| Some(&*change.queue) == path.as_deref() && on_tab(&change.field));
         let tally = Tally::of(subject.problems.read().iter().filter(|problem| on_tab(&problem.field)));
-        (changed.then(|| change_mark(Mark::Changed)), problem_mark(tally)).into_any()
+        (changed.then(|| change_mark(Mark::Changed)), (tally.count > 0).then(|| problem_mark(tally.into()))).into_any()
     };
     let panel = move || {
         if tab.get() == HISTORY {
@@ -172,6 +182,10 @@ fn tabbed_form(subject: Subject, parameter: Parameter) -> impl IntoView {
                 subject.only().map(|node| deferred!(|path: Arc<str>| queue_history(&path)).show(node.path))
             })
             .into_any();
+        }
+        if let Some(node) = untrack(|| subject.only()).filter(|_| tab.get() == USE) {
+            let share = move || editor.shares.read().get(subject.only()?.id).cloned();
+            return use_chart(node.path, Signal::derive(move || share().unwrap_or_default()));
         }
         let scope = Scope {
             tab: Some(tab.get()),

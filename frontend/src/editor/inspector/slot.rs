@@ -7,12 +7,12 @@ use queuewright_schema::{
     Diagnostic, Edit, EditError, Effective, Node, NodeKind,
     catalogue::{AppliesTo, Field},
     form::Place,
-    value, value_in_words,
+    is_within, value, value_in_words,
 };
 use serde_json::Value;
 
 use crate::{
-    editor::{findings::is_within, state::Editor},
+    editor::state::Editor,
     ui::{Tone, toast},
 };
 
@@ -240,7 +240,7 @@ impl Slot {
     pub fn problems(self, with_inner: bool) -> Vec<Diagnostic> {
         let name = self.name();
         let is_own = |problem: &&Diagnostic| match with_inner {
-            true => is_within(problem.field.as_deref(), &name),
+            true => problem.field.as_deref().is_some_and(|field| is_within(field, &name)),
             false => problem.field.as_ref() == Some(&name),
         };
         self.subject.problems.read().iter().filter(is_own).cloned().collect()

@@ -26,7 +26,10 @@ use crate::{
 
 /// In pixels, as in the style sheet.
 const ROW_HEIGHT: usize = 30;
-const SPARE_ROWS: usize = 4;
+/// The least that the bars above and below the tree take of the window's height.
+const BARS_HEIGHT: usize = 200;
+/// Above and below those in view. Each row adds to the time of a search.
+const SPARE_ROWS: usize = 2;
 
 #[derive(Clone, Copy)]
 struct Tree {
@@ -81,15 +84,17 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
     };
 
     let scroller = NodeRef::<html::Div>::new();
-    let screen_rows =
-        || window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(1200.0) as usize / ROW_HEIGHT;
+    let screen_rows = || {
+        let height = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(1200.0) as usize;
+        height.saturating_sub(BARS_HEIGHT) / ROW_HEIGHT + 2 * SPARE_ROWS
+    };
     let (first, capacity) = (RwSignal::new(0), RwSignal::new(screen_rows()));
     let resizing = window_event_listener(ev::resize, move |_| capacity.set(screen_rows()));
     on_cleanup(move || resizing.remove());
     let window = Memo::new(move |_| {
         let total = rows.read().len();
         let start = first.get().min(total.saturating_sub(capacity.get()));
-        start..(start + capacity.get() + SPARE_ROWS).min(total)
+        start..(start + capacity.get()).min(total)
     });
     let on_scroll = move |event| {
         first.set(
@@ -177,7 +182,7 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
                 style:height=move || format!("{}px", rows.read().len() * ROW_HEIGHT)
                 style:padding-top=move || format!("{}px", window.get().start * ROW_HEIGHT)
             >
-                <For each=move || 0..capacity.get() + SPARE_ROWS key=|place| *place children=slot />
+                <For each=move || 0..capacity.get() key=|place| *place children=slot />
             </div>
         </div>
     }

@@ -1,6 +1,7 @@
 //! One row of the tree. The page keeps a fixed set of them, and scrolling or searching only changes what they show.
 
 use leptos::{html, prelude::*};
+use queuewright_schema::Severity;
 
 use super::{Tree, rows::Row};
 use crate::{
@@ -108,52 +109,21 @@ impl RowContent {
         attributes.extend((row.children > 0).then(|| ("aria-expanded", aria(row.open).to_owned())));
         attributes
     }
-
-    fn marks(&self) -> Marks {
-        let hidden_children = Some(self.row.children).filter(|children| *children > 0 && !self.row.open);
-        Marks {
-            hidden_children,
-            tag: self.tag.clone(),
-            creates: self.creates.clone(),
-            mark: self.mark,
-            tally: self.tally,
-        }
-    }
-}
-
-/// What follows a queue's name.
-#[derive(Clone, Default, PartialEq)]
-struct Marks {
-    hidden_children: Option<usize>,
-    tag: Option<String>,
-    creates: Option<String>,
-    mark: Mark,
-    tally: Tally,
-}
-
-impl Marks {
-    fn draw(self) -> impl IntoView {
-        view! {
-            {self.hidden_children.map(|children| view! { <span class="muted small">{children}</span> })}
-            {self.tag.map(|word| view! { <span class="tag">{word}</span> })}
-            {self.creates.map(|words| view! {
-                <span class="creates" role="img" aria-label=words.clone() title=words><Icon icon=icons::LuFolderPlus /></span>
-            })}
-            {change_mark(self.mark)}
-            {problem_mark(self.tally)}
-        }
-    }
 }
 
 /// Each part changes by itself. Drawing the row anew would set every attribute again, which takes a frame for all rows.
 pub(super) fn draw(content: Memo<Option<RowContent>>) -> impl IntoView {
     fn part<T>(content: Memo<Option<RowContent>>, of: impl Fn(&RowContent) -> T + Send + Sync + 'static) -> Memo<T>
     where
-        T: Default + PartialEq + Send + Sync + 'static,
+        T: Clone + Default + PartialEq + Send + Sync + 'static,
     {
-        Memo::new(move |_| content.read().as_ref().map(&of).unwrap_or_default())
+        // A row that is hidden is left as it was.
+        Memo::new(move |last| content.read().as_ref().map(&of).or_else(|| last.cloned()).unwrap_or_default())
     }
-    let (is_settings, marks) = (part(content, |row| row.is_settings), part(content, RowContent::marks));
+    let is_settings = part(content, |row| row.is_settings);
+    let hidden_children = part(content, |row| Some(row.row.children).filter(|children| *children > 0 && !row.row.open));
+    let (tag, creates) = (part(content, |row| row.tag.clone()), part(content, |row| row.creates.clone()));
+    let (mark, tally) = (part(content, |row| row.mark), part(content, |row| row.tally));
     let (level, name) = (part(content, |row| row.row.level), part(content, |row| row.name.clone()));
     let figure = move |of: fn(&RowContent) -> Option<i64>| {
         live_amount(part(content, move |row| amount_words(&row.resource, of(row))))
@@ -180,7 +150,13 @@ pub(super) fn draw(content: Memo<Option<RowContent>>) -> impl IntoView {
                     {move || view! { <Icon icon=if is_settings.get() { icons::LuSlidersHorizontal } else { icons::LuChevronRight } /> }}
                 </span>
                 <span class="ellipsis" class:path=move || !is_settings.get()>{name}</span>
-                {move || marks.get().draw()}
+                <span class="muted small" hidden=move || hidden_children.read().is_none()>{move || hidden_children.get().map(|children| children.to_string()).unwrap_or_default()}</span>
+                {move || tag.get().map(|word| view! { <span class="tag">{word}</span> })}
+                <span class="creates" role="img" hidden=move || creates.read().is_none() aria-label=creates title=creates>
+                    <Icon icon=icons::LuFolderPlus />
+                </span>
+                {move || change_mark(mark.get())}
+                {problem_mark(tally.into())}
             </span>
             <span class="tree-figure">{figure(|row| row.guaranteed)}</span>
             <span class="tree-figure">{figure(|row| row.max)}</span>
@@ -203,10 +179,15 @@ pub fn change_mark(mark: Mark) -> AnyView {
     }
 }
 
-pub fn problem_mark(tally: Tally) -> Option<impl IntoView> {
-    let (glyph, tone) = severity_look(tally.worst?);
-    let words = count(tally.count, "problem");
-    Some(
-        view! { <span class="tally small" data-tone=tone.name() role="img" aria-label=words.clone() title=words><Icon icon=glyph />{tally.count}</span> },
-    )
+/// Always there, if hidden, since making one for each row of a search would take a third of a frame.
+pub fn problem_mark(tally: Signal<Tally>) -> impl IntoView {
+    let worst = Memo::new(move |last| tally.get().worst.or(last.copied()).unwrap_or(Severity::Warning));
+    let (look, number) = (move || severity_look(worst.get()), move || tally.get().count);
+    let words = move || count(number(), "problem");
+    view! {
+        <span class="tally small" hidden=move || number() == 0 data-tone=move || look().1.name() role="img" aria-label=words title=words>
+            {move || view! { <Icon icon=look().0 /> }}
+            {move || if number() == 0 { String::new() } else { number().to_string() }}
+        </span>
+    }
 }

@@ -44,7 +44,7 @@ fn part<T: Clone + PartialEq + Send + Sync + 'static, V: IntoView + 'static>(
 fn content(query: Query<Change>, change: Signal<Arc<Change>>) -> impl IntoView {
     announce_page(&change.get_untracked().summary.title);
     let (clusters, state) = (session::clusters(), Memo::new(move |_| change.get().summary.state));
-    Effect::watch(move || state.track(), move |_, _, _| clusters.refresh(), false);
+    Effect::watch(move || state.get(), move |_, _, _| clusters.refresh(), false);
     let byline = |summary: queuewright_schema::wire::ChangeSummary| {
         view! {
             <p class="row muted">

@@ -32,7 +32,7 @@ pub fn History(at: Parameter) -> impl IntoView {
     let returned = Memo::new(move |before: Option<&u32>| before.copied().unwrap_or(0) + u32::from(!is_past.get()));
     // Made afresh, and so emptied, when the page returns to the present.
     let field = move || {
-        returned.track();
+        returned.get();
         let value = RwSignal::<Option<Timestamp>>::new(untrack(|| at.get()).and_then(|time| time.parse().ok()));
         Effect::watch(move || value.get(), move |time, _, _| at.set(time.map(|time| time.to_string())), false);
         untrack(|| view! { <MomentField label="Show the library as of" hint="In your time zone." value /> })

@@ -70,7 +70,7 @@ pub fn PlacementPage() -> impl IntoView {
     let (cluster, name, me) = (session::cluster(), session::cluster_name(), session::me());
     let revision = Memo::new(move |_| cluster.get().live.as_ref().map(|live| live.revision));
     let config = Query::<Config>::once(move || {
-        revision.track();
+        revision.get();
         api::of_cluster(&name.read_value(), "/config")
     });
     let (draft, request) = (RwSignal::new(None::<Option<Document>>), Request::default());

@@ -69,7 +69,7 @@ impl Check {
 fn tally(problems: &[Diagnostic]) -> String {
     let counts = [Severity::Error, Severity::Danger, Severity::Warning].into_iter().filter_map(|severity| {
         let count = problems.iter().filter(|problem| problem.severity == severity).count();
-        (count > 0).then(|| format!("{count} {}{}", severity.as_str(), if count == 1 { "" } else { "s" }))
+        (count > 0).then(|| queuewright_schema::count(count, severity.as_str()))
     });
     if problems.is_empty() { "no problems".to_owned() } else { counts.collect::<Vec<_>>().join(", ") }
 }

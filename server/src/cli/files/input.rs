@@ -46,6 +46,9 @@ impl Input {
     }
 }
 
+/// In bytes. A smaller file is read before another thread could help.
+const WORTH_A_THREAD: usize = 100_000;
+
 /// A scheduler's file, which can stand inside another such as a ConfigMap.
 pub struct QueueFile {
     pub name: String,
@@ -61,6 +64,12 @@ impl QueueFile {
         let kind = scheduler.filter(|_| wrapped.form() != Form::Unified).or(wrapped.kind());
         let kind =
             kind.with_context(|| format!("Cannot tell which scheduler {name} is for. Name it with --scheduler."))?;
+        // The scheduler's catalogue and its validators are compiled on another core while the text is scanned.
+        let warm_up =
+            move || Document::parse(kind, kind.scheduler().sample()).check(&Environment::new(kind.newest_version()));
+        if text.len() > WORTH_A_THREAD {
+            thread::Builder::new().spawn(warm_up).ok();
+        }
         Ok(Self { document: Document::parse(kind, wrapped.text()), name, wrapped })
     }
 

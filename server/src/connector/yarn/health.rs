@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
 use queuewright_schema::{
-    Document, Environment, Resources, SchedulerKind, Version,
+    Document, Environment, Resources, SchedulerKind, Version, count,
     resources::{MEMORY, VCORE},
     wire::{Notice, NoticeLevel, Usage},
 };
@@ -13,7 +13,6 @@ use tokio::time::Instant;
 use super::{
     Yarn,
     compare::Comparison,
-    counted,
     replies::{Info, Running, number},
     rest::Active,
 };
@@ -108,7 +107,7 @@ pub fn interpret(
     compare: Compare,
 ) -> (Vec<Check>, Answer) {
     let Replies { latency, info, metrics, running, mut site, silence } = replies;
-    let count = |key: &str| number(&metrics[key]).map(|count| count as u32);
+    let metric = |key: &str| number(&metrics[key]).map(|count| count as u32);
     let mut notices = Vec::new();
 
     let versions = kind.scheduler().versions();
@@ -138,13 +137,13 @@ pub fn interpret(
         notices.push(Notice { level: NoticeLevel::Warning, message });
     }
 
-    let nodes = count("activeNodes").unwrap_or(0);
+    let nodes = metric("activeNodes").unwrap_or(0);
     let none_of = |key: &str, state: &str| -> Verdict {
-        count(key).map(|bad| {
+        metric(key).map(|bad| {
             if bad == 0 {
                 Ok(())
             } else {
-                Err(format!("The ResourceManager counts {} as {state}, and {nodes} as active.", counted(bad, "node")))
+                Err(format!("The ResourceManager counts {} as {state}, and {nodes} as active.", count(bad, "node")))
             }
         })
     };
@@ -160,7 +159,7 @@ pub fn interpret(
         Check::ours("Configured queues present", "Every configured queue is in the scheduler.", present),
     ];
     // The Fair Scheduler of 3.3 shows neither sign of life.
-    let backlog = count("schedulerEventQueueSize");
+    let backlog = metric("schedulerEventQueueSize");
     if silence.is_some() || backlog.is_some() {
         let verdict = (nodes > 0).then(|| keeps_up(silence, backlog));
         checks.push(Check::ours("Scheduler running", "The scheduler keeps up with the nodes' heartbeats.", verdict));

@@ -66,10 +66,6 @@ fn same_meaning(one: &Document, other: &Document) -> bool {
             && queuewright_schema::diff(one, other).is_empty())
 }
 
-fn counted(count: u32, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn now_in_millis() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }

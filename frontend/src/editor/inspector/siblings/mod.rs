@@ -114,7 +114,7 @@ fn divided(parent: Arc<str>) -> impl IntoView {
     });
     let title = Memo::new(move |_| chosen.read().as_ref().map(|division| division.title.clone()).unwrap_or_default());
     let body = move || {
-        title.track();
+        title.with(|_| ());
         let Some(first) = chosen.get_untracked() else {
             return view! { <p class="hint">"These queues mix several forms of capacity, so no one sum describes them."</p> }.into_any();
         };

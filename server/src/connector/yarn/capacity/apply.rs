@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use queuewright_schema::{NodeKind, diff, lineage, wire::Mismatch};
+use queuewright_schema::{NodeKind, count, diff, lineage, wire::Mismatch};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,7 +15,7 @@ use crate::{
     compute,
     connector::{
         Fault, Progress, Push, describe, done,
-        yarn::{compare::THE_QUEUE, counted, now_in_millis},
+        yarn::{compare::THE_QUEUE, now_in_millis},
     },
 };
 
@@ -141,7 +141,7 @@ impl Capacity {
         }
         let busy = below.filter(|queue| queue.live.leaf && queue.live.applications > 0);
         let busy: Vec<_> = busy
-            .map(|queue| format!("{} still has {}", queue.live.path, counted(queue.live.applications, "application")))
+            .map(|queue| format!("{} still has {}", queue.live.path, count(queue.live.applications, "application")))
             .collect();
         Ok(Some(if busy.is_empty() {
             "The queues have not stopped yet.".to_owned()

@@ -8,13 +8,13 @@ use async_trait::async_trait;
 use queuewright_schema::{
     Document, Edit, Rollout, SchedulerKind,
     constraints::NodeFacts,
-    diff,
+    count, diff,
     wire::{HealthSettings, Mismatch, SeenApplication, Target},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{POLLING, Yarn, compare::THE_QUEUE, counted, now_in_millis, replies::Running};
+use super::{POLLING, Yarn, compare::THE_QUEUE, now_in_millis, replies::Running};
 use crate::{
     compute,
     connector::{
@@ -255,7 +255,7 @@ fn judge(push: &Push, running: &Running, drift: &[Mismatch], age: i64, is_loaded
         .filter_map(|mismatch| running.get(mismatch.queue.as_deref()?))
         .find(|queue| queue.live.applications > 0);
     if let Some(queue) = busy {
-        let left = counted(queue.live.applications, "application");
+        let left = count(queue.live.applications, "application");
         return Ok(Progress::Waiting(format!(
             "{} changes its kind once it is idle. It still has {left}.",
             queue.live.path
