@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/$name/deploy" "$work/unpacked" "$2"
-cp -R "$1" "$root"/{README*,LICENSE*,docs} "$work/$name"
+cp -R "$1" "$root"/{README*,CHANGELOG*,LICENSE*,docs} "$work/$name"
 cp -R "$root"/deploy/{helm,queuewright.service} "$work/$name/deploy"
 cp "$root"/frontend/assets/*-licence*.txt "$work/$name"
 tar --create --gzip --sort=name --owner=0 --group=0 --file "$2/$name.tar.gz" --directory "$work" "$name"
