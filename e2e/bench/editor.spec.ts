@@ -2,8 +2,8 @@
 import type { Locator } from "@playwright/test";
 import { Editor } from "../support/editor.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { percentile, printRow, sizes } from "./figures.ts";
-import { generate, SCHEDULERS } from "./trees.ts";
+import { percentile, printRow } from "./figures.ts";
+import { allTrees } from "./trees.ts";
 
 /**
  * Milliseconds from each input until `watched` shows its effect and the page is laid out.
@@ -44,8 +44,7 @@ function timeInputs(input: Locator, values: string[], watched: string) {
 
 test.beforeAll(() => {
   printRow(
-    "Scheduler",
-    "Queues",
+    "Tree",
     "Keystroke p95",
     "Search p95",
     "Leaving a field",
@@ -56,69 +55,65 @@ test.beforeAll(() => {
   );
 });
 
-for (const scheduler of SCHEDULERS) {
-  for (const size of sizes([100, 1000, 5000])) {
-    test(`${scheduler}, ${size} queues`, async ({ app, visit }) => {
-      const { text, leaf, field } = generate(scheduler, size, "bushy");
-      await app.start({
-        "queuewright.toml": `[clusters.big]\nscheduler = "${scheduler}"\nfile = "queues"\n`,
-        queues: text,
-      });
-      await expect(async () => app.api("editor", "GET", "/clusters/big/config")).toPass();
-      const editor = new Editor(await visit("editor", "/healthz"));
-      const { page } = editor;
-      await page.addInitScript(() => {
-        new MutationObserver((_, observer) => {
-          if (!document.querySelector("[role=treeitem]")) return;
-          observer.disconnect();
-          requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));
-        }).observe(document, { childList: true, subtree: true });
-      });
-      const open = async () => {
-        await page.goto(`/clusters/big/queues?queue=${leaf}`);
-        const mark = await page.waitForFunction(() => performance.getEntriesByName("usable")[0]?.startTime, null, {
-          polling: 250,
-        });
-        return await mark.jsonValue();
-      };
-      const first = await open();
-      const kilobytes = (folder: string) =>
-        page.evaluate((folder) => {
-          const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
-          const within = loaded.filter(({ name }) => name.includes(folder));
-          return Math.round(within.reduce((sum, entry) => sum + entry.encodedBodySize, 0) / 1000);
-        }, folder);
-      const [program, data] = [await kilobytes("/assets/"), await kilobytes("/api/")];
-      const later = percentile([await open(), await open(), await open()], 0.5);
-
-      if (scheduler !== "yunikorn") await editor.tab("Limits");
-      const input = editor.inspector.locator(`[data-field="${field}"] input`);
-      const mistakes = Array.from({ length: 60 }, (_, index) => `${index}x`);
-      const keystrokes = await timeInputs(input, mistakes, "[aria-label=Problems]");
-      const commits = [];
-      for (let value = 1; value <= 5; value++) {
-        await input.fill(`${value}`);
-        commits.push(...(await timeInputs(input, ["\n"], ".inspector-form")));
-        await input.fill("");
-        await input.press("Enter");
-        await editor.bar.getByRole("button", { name: "Discard" }).dispatchEvent("click");
-      }
-      const searches = Array.from(
-        { length: 60 },
-        (_, index) => ["t", `m-${(index % 9) + 1}`, `team-${20 + index}`][index % 3],
-      );
-      const searching = await timeInputs(page.getByLabel("Search queues"), ["-7", ...searches], "[role=tree]");
-      printRow(
-        scheduler,
-        size,
-        percentile(keystrokes, 0.95),
-        percentile(searching, 0.95),
-        percentile(commits, 0.5),
-        first,
-        later,
-        program,
-        data,
-      );
+for (const { scheduler, name, text, leaf, field } of allTrees()) {
+  test(name, async ({ app, visit }) => {
+    await app.start({
+      "queuewright.toml": `[clusters.big]\nscheduler = "${scheduler}"\nfile = "queues"\n`,
+      queues: text,
     });
-  }
+    await expect(async () => app.api("editor", "GET", "/clusters/big/config")).toPass();
+    const editor = new Editor(await visit("editor", "/healthz"));
+    const { page } = editor;
+    await page.addInitScript(() => {
+      new MutationObserver((_, observer) => {
+        if (!document.querySelector("[role=treeitem]")) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));
+      }).observe(document, { childList: true, subtree: true });
+    });
+    const open = async () => {
+      await page.goto(`/clusters/big/queues?queue=${leaf}`);
+      const mark = await page.waitForFunction(() => performance.getEntriesByName("usable")[0]?.startTime, null, {
+        polling: 250,
+      });
+      return await mark.jsonValue();
+    };
+    const first = await open();
+    const kilobytes = (folder: string) =>
+      page.evaluate((folder) => {
+        const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+        const within = loaded.filter((entry) => entry.name.includes(folder));
+        return Math.round(within.reduce((sum, entry) => sum + entry.encodedBodySize, 0) / 1000);
+      }, folder);
+    const [program, data] = [await kilobytes("/assets/"), await kilobytes("/api/")];
+    const later = percentile([await open(), await open(), await open()], 0.5);
+
+    if (scheduler !== "yunikorn") await editor.tab("Limits");
+    const input = editor.inspector.locator(`[data-field="${field}"] input`);
+    const mistakes = Array.from({ length: 60 }, (_, index) => `${index}x`);
+    const keystrokes = await timeInputs(input, mistakes, "[aria-label=Problems]");
+    const commits = [];
+    for (let value = 1; value <= 5; value++) {
+      await input.fill(`${value}`);
+      commits.push(...(await timeInputs(input, ["\n"], ".inspector-form")));
+      await input.fill("");
+      await input.press("Enter");
+      await editor.bar.getByRole("button", { name: "Discard" }).dispatchEvent("click");
+    }
+    const searches = Array.from(
+      { length: 60 },
+      (_, index) => ["t", `m-${(index % 9) + 1}`, `team-${20 + index}`][index % 3],
+    );
+    const searching = await timeInputs(page.getByLabel("Search queues"), ["-7", ...searches], "[role=tree]");
+    printRow(
+      name,
+      percentile(keystrokes, 0.95),
+      percentile(searching, 0.95),
+      percentile(commits, 0.5),
+      first,
+      later,
+      program,
+      data,
+    );
+  });
 }
