@@ -9,9 +9,19 @@ import { allTrees, generate } from "./trees.ts";
 
 const CLUSTER = ["--memory-mb", "900000000", "--vcores", "900000"];
 
-function command(...words: string[]) {
-  const { status } = spawnSync(BINARY, words, { stdio: "ignore" });
+/** Milliseconds of a command, without what Node needs to start any process, which grows with its own memory. */
+async function command(...words: string[]) {
+  const launch = await time(() => spawnSync("/bin/true", { stdio: "ignore" }));
+  let status: number | null = null;
+  const whole = await time(() => ({ status } = spawnSync(BINARY, words, { stdio: "ignore" })));
   expect(status, words.join(" ")).toBeLessThan(2);
+  return whole - launch;
+}
+
+async function typical(runs: number, ...words: string[]) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push(await command(...words));
+  return percentile(times, 0.5);
 }
 
 function peakMegabytes(...words: string[]) {
@@ -28,7 +38,7 @@ test("file commands", async ({ app }) => {
       app.write(own, text);
       return join(app.folder, own);
     });
-    command("set", edited, leaf, field, "7", "--write");
+    await command("set", edited, leaf, field, "7", "--write");
     const times = [];
     for (const words of [
       ["check", file],
@@ -38,7 +48,7 @@ test("file commands", async ({ app }) => {
       ["place", file, "--user", "bot-7", "--queue", leaf],
       ["convert", file, "--to", scheduler === "yunikorn" ? "unified" : "yunikorn", ...CLUSTER],
     ]) {
-      times.push(await median(size > 5000 ? 3 : 7, () => command(...words)));
+      times.push(await typical(size > 5000 ? 3 : 7, ...words));
     }
     printRow(name, text.length / 1e6, ...times, peakMegabytes("check", file));
   }
@@ -60,7 +70,7 @@ test("check beside YuniKorn", async () => {
     for (let run = 0; run < 21; run++) {
       theirs.push(await time(validate));
       await new Promise((resume) => setTimeout(resume, 200));
-      ours.push(await time(() => command("check", file)));
+      ours.push(await command("check", file));
     }
     const [peer, own] = [theirs, ours].map((times) => percentile(times, 0.5));
     printRow(shape, peer, own, peer / own);
@@ -79,7 +89,7 @@ test("check beside a ResourceManager", async () => {
     // The command's own start is not the ResourceManager's time.
     const idle = await median(3, () => rig.run("refresh"));
     const file = rig.write("rm1/capacity-scheduler.xml", generate("capacity", 5000, shape).text);
-    const [peer, own] = [(await time(() => rig.run("refresh"))) - idle, await median(11, () => command("check", file))];
+    const [peer, own] = [(await time(() => rig.run("refresh"))) - idle, await typical(11, "check", file)];
     printRow(shape, peer, own, peer / own);
     rig.remove();
   }

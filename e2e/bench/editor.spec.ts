@@ -12,7 +12,9 @@ import { allTrees } from "./trees.ts";
 function timeInputs(input: Locator, values: string[], watched: string) {
   return input.evaluate(
     async (field: HTMLInputElement, [values, watched]) => {
-      const shown = () => document.querySelector(watched)?.textContent;
+      // Two searches can begin with the same rows, and differ only in the height of the whole list.
+      const shown = (element = document.querySelector(watched)) =>
+        `${element?.firstElementChild?.getAttribute("style")} ${element?.textContent}`;
       const nextTask = () =>
         new Promise((resume) => {
           const channel = new MessageChannel();
@@ -32,7 +34,10 @@ function timeInputs(input: Locator, values: string[], watched: string) {
         }
         // The page's own work runs in microtasks.
         for (let turn = 0; turn < 50; turn++) await Promise.resolve();
-        while (shown() === before && performance.now() - start < 5000) await nextTask();
+        while (shown() === before) {
+          if (performance.now() - start > 10_000) throw new Error(`"${value}" has no effect on ${watched}`);
+          await nextTask();
+        }
         document.body.getBoundingClientRect();
         times.push(performance.now() - start);
       }
@@ -100,9 +105,9 @@ for (const { scheduler, name, text, leaf, field } of allTrees()) {
       await input.press("Enter");
       await editor.bar.getByRole("button", { name: "Discard" }).dispatchEvent("click");
     }
-    const searches = Array.from(
-      { length: 60 },
-      (_, index) => ["t", `m-${(index % 9) + 1}`, `team-${20 + index}`][index % 3],
+    // A narrow search follows each broad one, since two broad ones can both match every queue.
+    const searches = Array.from({ length: 60 }, (_, index) =>
+      index % 2 ? `team-${20 + index}` : index % 4 ? `m-${(index % 9) + 1}` : "t",
     );
     const searching = await timeInputs(page.getByLabel("Search queues"), ["-7", ...searches], "[role=tree]");
     printRow(
