@@ -46,7 +46,7 @@ done
 # So that retiring a busy queue can be followed to its end.
 end_once_stopped() {
   until curl -s http://127.0.0.1:18088/ws/v1/cluster/scheduler |
-    jq -e --arg queue "$2" 'any(..; .queuePath? == $queue and .state == "STOPPED")' >/dev/null; do sleep 5; done
+    jq -e --arg queue "$2" 'any(..; .queuePath? == $queue and .state != "RUNNING")' >/dev/null; do sleep 5; done
   sleep 20
   yarn capacity finish "$1"
 }
