@@ -6,7 +6,7 @@ use web_sys::HtmlElement;
 use super::{Glyph, Icon, aria, unique_id};
 use crate::browser;
 
-const WIDTH: f64 = 232.0;
+const WIDTH: f64 = 256.0;
 
 #[component]
 pub fn Menu(

@@ -116,7 +116,7 @@ fn queue_entry(queue: &QueueReport) -> AnyView {
     let title = node_title(&queue.path).to_owned();
     view! {
         <div role="group" aria-label=title.clone()>
-            <span class:path=!queue.path.is_empty()>{title.clone()}</span>
+            {if queue.path.is_empty() { view! { <span>{title.clone()}</span> }.into_any() } else { queue_path(&queue.path) }}
             <ul>{others.into_iter().map(note).collect_view()}{rest}</ul>
         </div>
     }
