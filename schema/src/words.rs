@@ -23,7 +23,7 @@ pub fn count(number: impl ToString, noun: &str) -> String {
 /// An amount that says what it is of: "8 GiB", "1 pod", "2 nvidia.com/gpu".
 pub(crate) fn named_amount(resource: &str, amount: i64) -> String {
     match amount_parts(resource, amount) {
-        _ if resource == "pods" => counted(amount, "pod", resource),
+        _ if resource == "pods" => count(amount, "pod"),
         (number, "") => format!("{number} {resource}"),
         (number, unit) => format!("{number} {unit}"),
     }

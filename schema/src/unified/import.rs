@@ -11,7 +11,7 @@ use super::{
     options::{Gathered, OptionReader, Setting, fault, tag},
 };
 use crate::{
-    Diagnostic, Document, Model, ModelBuilder, NodeId, NodeKind, SchedulerKind,
+    Diagnostic, Document, Fields, Model, ModelBuilder, NodeId, NodeKind, SchedulerKind,
     catalogue::Field,
     convert::write::write,
     limits::{MAX_BYTES, MAX_DEPTH},
@@ -130,7 +130,7 @@ fn place_plainly(model: &mut Model) {
     let mut settings = model[0].fields().clone();
     if settings.get("queuePlacementPolicy").is_none() {
         settings["queuePlacementPolicy"] = rules;
-        model.set_fields(0, crate::model::Fields::new(settings));
+        model.set_fields(0, Fields::new(settings));
     }
 }
 

@@ -42,9 +42,9 @@ pub(super) fn name(form: Form, document: &Document, problems: &[Diagnostic]) -> 
     (keys > 0 && problems.iter().any(|problem| problem.rule == "no-queues")).then(|| {
         let holder = if form == Form::Bare { "it".to_owned() } else { format!("{} that", form.title()) };
         let message = format!(
-            "This is a partial overlay: {holder} sets {keys} key{} but no `yarn.scheduler.capacity.root.queues`. Use the \
+            "This is a partial overlay: {holder} sets {} but no `yarn.scheduler.capacity.root.queues`. Use the \
              complete file, or name the root's queues.",
-            if keys == 1 { "" } else { "s" }
+            crate::count(keys, "key")
         );
         OVERLAY.on(root, message).at(0)
     })

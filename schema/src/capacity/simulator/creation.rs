@@ -12,7 +12,7 @@ use crate::{
     hadoop::{self, Cluster, java, text},
     lineage,
     placement::{Flag, Known, Setting, Trial},
-    words::counted,
+    words::{count, counted},
 };
 
 const V2: &str = "auto-queue-creation-v2";
@@ -124,7 +124,7 @@ impl ResourceManager {
         if depth as i64 > deepest {
             return Some(format!(
                 "it is {} below {}, and `{V2}.maximum-queue-depth` is {deepest}",
-                counted(depth, "level", "levels"),
+                count(depth, "level"),
                 declared.path
             ));
         }

@@ -25,7 +25,7 @@ use super::quantity;
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
     resources::{MEMORY, VCORE},
-    words::counted,
+    words::count,
 };
 
 type Check = fn(&Model, Version, &mut Vec<Diagnostic>);
@@ -58,8 +58,8 @@ pub(super) fn check(model: &Model, version: Version) -> Vec<Diagnostic> {
     found
 }
 
-fn applications(count: u64) -> String {
-    counted(count, "application", "applications")
+fn applications(number: u64) -> String {
+    count(number, "application")
 }
 
 /// "450 GiB of memory", "12 cores", "4 nvidia.com/gpu".

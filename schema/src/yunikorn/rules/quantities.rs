@@ -7,7 +7,7 @@ use crate::{
     Diagnostic, Edit, Model, Node, NodeKind, Rule, Version,
     catalogue::closest,
     resources::{MEMORY, VCORE},
-    words::counted,
+    words::count,
     yunikorn::{
         CATALOGUE, V1_6,
         fields::{Fields, is_named_root, is_parent, texts},
@@ -116,7 +116,7 @@ impl Amounts<'_> {
                     if resource == MEMORY && text.bytes().all(|byte| byte.is_ascii_digit()) =>
                 {
                     let problem = MEMORY_WITHOUT_UNIT
-                        .on(self.node, format!("`{text}` is {}. Give it a unit.", counted(bytes, "byte", "bytes")));
+                        .on(self.node, format!("`{text}` is {}. Give it a unit.", count(bytes, "byte")));
                     found.push(["Mi", "Gi"].iter().fold(problem.field(self.member(resource)), |problem, unit| {
                         let meant = format!("{bytes}{unit}");
                         problem.fix(format!("Write {meant}"), [Edit::set(self.node, self.member(resource), meant)])

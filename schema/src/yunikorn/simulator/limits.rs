@@ -7,7 +7,7 @@ use crate::{
     Model, Node,
     placement::{Job, Setting},
     resources::amount_text,
-    words::{counted, named_amount},
+    words::{count, named_amount},
     yunikorn::{
         fields::{Fields, amounts, has_template, texts},
         resources_in_effect,
@@ -90,6 +90,6 @@ fn names<'a>(entry: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + Clo
 fn words(entry: &Value) -> String {
     let resources = amounts(entry.at("maxresources")).map(|(resource, amount)| named_amount(resource, amount));
     let applications = entry.max_applications().filter(|&most| most > 0);
-    let applications = applications.map(|most| counted(most, "running application", "running applications"));
+    let applications = applications.map(|most| count(most, "running application"));
     resources.chain(applications).collect::<Vec<_>>().join(", ")
 }

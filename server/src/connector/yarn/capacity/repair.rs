@@ -3,7 +3,7 @@
 use queuewright_schema::{
     Document, Edit,
     capacity::expectations,
-    lineage,
+    is_within,
     resources::{MEMORY, VCORE},
 };
 
@@ -49,7 +49,7 @@ impl Capacity {
             let (in_store, in_push) = (meant.model().find(path), push.wanted.model().find(path));
             let stopped_by_push = || {
                 in_push.is_some_and(|node| wanted[node.id].stopped)
-                    || drained.iter().any(|top| lineage(path).any(|above| above == &*top.path))
+                    || drained.iter().any(|top| is_within(path, &top.path))
             };
             match in_store {
                 None if in_push.is_some() && queue.live.applications > 0 => {
