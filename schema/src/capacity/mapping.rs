@@ -37,6 +37,18 @@ pub enum Matcher {
     Application(String),
 }
 
+impl Matcher {
+    pub(super) fn words(&self) -> String {
+        match self {
+            Self::Everyone => "everyone".to_owned(),
+            Self::User(user) => format!("user {user}"),
+            Self::Group(group) => format!("group {group}"),
+            Self::Application(name) if name == "%application" => "every application".to_owned(),
+            Self::Application(name) => format!("applications named `{name}`"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     /// `target` is a queue's path or short name, whose segments may be [`VARIABLES`].
@@ -69,10 +81,7 @@ pub fn mapping_rules(model: &Model, environment: &Environment) -> Vec<Result<Map
 
 pub(super) fn rules_of(tree: &Tree) -> Vec<Result<MappingRule, BadRule>> {
     let enabled = tree.setting("yarn.scheduler.queue-placement-rules").unwrap_or("user-group");
-    let legacy = |field| {
-        let rules = java::list(tree.setting(field).unwrap_or_default()).enumerate();
-        rules.map(move |(index, text)| legacy_rule(field, index, text))
-    };
+    let legacy = |field| legacy_rules(field, tree.setting(field).unwrap_or_default());
     let fields = java::list(enabled).filter_map(|name| match name {
         "user-group" => Some(MAPPINGS),
         "app-name" => Some(NAME_MAPPINGS),
@@ -84,6 +93,10 @@ pub(super) fn rules_of(tree: &Tree) -> Vec<Result<MappingRule, BadRule>> {
         Some("json") => tree.setting(JSON).map(json_rules).unwrap_or_default(),
         Some(_) => Vec::new(),
     }
+}
+
+pub(super) fn legacy_rules(field: &'static str, text: &str) -> impl Iterator<Item = Result<MappingRule, BadRule>> {
+    java::list(text).enumerate().map(move |(index, text)| legacy_rule(field, index, text))
 }
 
 fn legacy_rule(field: &'static str, index: usize, text: &str) -> Result<MappingRule, BadRule> {
@@ -110,7 +123,7 @@ pub(super) fn parse_json(text: &str) -> serde_json::Result<Value> {
     serde::Deserialize::deserialize(&mut serde_json::Deserializer::from_str(text))
 }
 
-fn json_rules(text: &str) -> Vec<Result<MappingRule, BadRule>> {
+pub(super) fn json_rules(text: &str) -> Vec<Result<MappingRule, BadRule>> {
     let bad = |message| BadRule { field: JSON, message };
     match parse_json(text).as_ref().map(|json| json.as_object().map(|object| object.get("rules"))) {
         Err(error) => vec![Err(bad(format!("`{JSON}` is not JSON: {error} of the value.")))],

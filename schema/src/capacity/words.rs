@@ -6,7 +6,7 @@ use super::{
     amount::{in_mebibytes, pairs},
     catalogue,
     keys::REPEATED,
-    mapping::{self, JSON, MAPPINGS, NAME_MAPPINGS},
+    mapping::{self, Action, BadRule, Fallback, JSON, MAPPINGS, MappingRule, NAME_MAPPINGS},
     rules::allocation,
     tree::{CAPACITY, MAXIMUM, STATE},
 };
@@ -98,9 +98,38 @@ fn resources(text: &str) -> Option<Vec<(&str, String)>> {
 }
 
 pub(super) fn display(field: Field, key: &str, text: &str) -> Option<String> {
-    if !is_capacity(key) {
-        return fields::display(field, text);
+    match key {
+        JSON => display_rules(mapping::json_rules(text)),
+        MAPPINGS => display_rules(mapping::legacy_rules(MAPPINGS, text)),
+        NAME_MAPPINGS => display_rules(mapping::legacy_rules(NAME_MAPPINGS, text)),
+        _ if is_capacity(key) => display_capacity(text),
+        _ => fields::display(field, text),
     }
+}
+
+/// None if there is no rule, or one that is refused.
+fn display_rules(rules: impl IntoIterator<Item = Result<MappingRule, BadRule>>) -> Option<String> {
+    let words = |MappingRule { field, matcher, action, fallback, .. }| {
+        let who = matcher.words().replace('`', "");
+        match action {
+            Action::Reject => format!("reject {who}"),
+            Action::SetDefault(queue) => format!("{queue} is the default for {who}"),
+            Action::Place { target, create } => {
+                let otherwise = match fallback {
+                    Fallback::Reject => ", or else reject",
+                    // The older rules have no choice.
+                    Fallback::PlaceDefault if field == JSON => ", or else to the default queue",
+                    _ => "",
+                };
+                format!("{who} to {target}{}{otherwise}", if create { "" } else { " if it exists" })
+            }
+        }
+    };
+    let rules = rules.into_iter().map(|rule| rule.ok().map(words)).collect::<Option<Vec<_>>>()?;
+    (!rules.is_empty()).then(|| rules.join("; "))
+}
+
+fn display_capacity(text: &str) -> Option<String> {
     if let Some(weight) = text.strip_suffix('w') {
         return Some(format!("weight {}", decimal(java::float::<f64>(weight)?)));
     }

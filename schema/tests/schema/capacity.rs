@@ -234,3 +234,19 @@ fn an_include_is_reported_and_not_followed() {
     let document = Document::parse(KIND, two("").text().replace("</configuration>", include));
     assert_eq!(rules(&document.check(&version("3.4"))), "include-not-followed");
 }
+
+#[test]
+fn mapping_rules_are_told_in_words_unless_one_is_refused() {
+    let told = |pair: &str| diff(&file(TWO), &file(&format!("{TWO}; {pair}"))).remove(0).after_text.unwrap();
+    assert_eq!(told("queue-mappings=u:bot:root.a,g:ml:b"), "user bot to root.a; group ml to b");
+    assert_eq!(told("queue-mappings=u:bot:root.a,x:y"), "u:bot:root.a,x:y");
+    let rules = json!({"rules": [
+        {"type": "user", "matches": "*", "policy": "specified", "create": false},
+        {"type": "group", "matches": "ml", "policy": "user", "parentQueue": "root.b", "fallbackResult": "reject"},
+        {"type": "application", "matches": "miner", "policy": "reject"},
+    ]});
+    assert_eq!(
+        told(&format!("mapping-rule-json={rules}")),
+        "everyone to %specified if it exists; group ml to root.b.%user, or else reject; reject applications named miner"
+    );
+}

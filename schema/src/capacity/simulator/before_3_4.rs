@@ -1,6 +1,6 @@
 //! The mapping rules of 3.3. Mirrors `UserGroupMappingPlacementRule` and `AppNameMappingPlacementRule`.
 
-use super::{DEFAULT, Mapped, OVERRIDE, ResourceManager, applies_to, since_3_4::UNNAMED, title};
+use super::{DEFAULT, Mapped, OVERRIDE, ResourceManager, since_3_4::UNNAMED, title};
 use crate::{
     capacity::{
         mapping::{Action, Matcher},
@@ -26,7 +26,7 @@ impl ResourceManager {
                 Matcher::Application(name) => name == "%application" || name == trial.app_name().unwrap_or(UNNAMED),
             };
             if !matches {
-                trial.rule(index, title(rule)).pass(format!("It is for {}.", applies_to(&rule.matcher)));
+                trial.rule(index, title(rule)).pass(format!("It is for {}.", rule.matcher.words()));
                 continue;
             }
             ended = Some(rule.field);

@@ -240,16 +240,6 @@ fn title(rule: &MappingRule) -> &'static str {
     }
 }
 
-fn applies_to(matcher: &Matcher) -> String {
-    match matcher {
-        Matcher::Everyone => "everyone".to_owned(),
-        Matcher::User(user) => format!("user {user}"),
-        Matcher::Group(group) => format!("group {group}"),
-        Matcher::Application(name) if name == "%application" => "every application".to_owned(),
-        Matcher::Application(name) => format!("applications named `{name}`"),
-    }
-}
-
 impl Simulator for ResourceManager {
     fn rules(&self) -> Vec<RuleSummary> {
         let summary = |rule: &MappingRule| {
@@ -265,13 +255,7 @@ impl Simulator for ResourceManager {
                 Fallback::Reject => Some("rejected"),
                 Fallback::PlaceDefault => Some("the default queue"),
             };
-            RuleSummary {
-                title: title(rule).to_owned(),
-                applies_to: applies_to(&rule.matcher),
-                target,
-                creates,
-                otherwise,
-            }
+            RuleSummary { title: title(rule).to_owned(), applies_to: rule.matcher.words(), target, creates, otherwise }
         };
         self.rules.iter().map(summary).collect()
     }

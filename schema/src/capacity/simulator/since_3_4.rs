@@ -1,6 +1,6 @@
 //! The mapping rules from 3.4 on. Mirrors `CSMappingPlacementRule` and `VariableContext`.
 
-use super::{DEFAULT, Mapped, OVERRIDE, ResourceManager, applies_to, title};
+use super::{DEFAULT, Mapped, OVERRIDE, ResourceManager, title};
 use crate::{
     capacity::{
         mapping::{Action, Fallback, Matcher, VARIABLES},
@@ -34,7 +34,7 @@ impl ResourceManager {
         let mut default = "root.default".to_owned();
         for (index, rule) in self.rules.iter().enumerate() {
             if !matches(trial, &rule.matcher, &default) {
-                trial.rule(index, title(rule)).pass(format!("It is for {}.", applies_to(&rule.matcher)));
+                trial.rule(index, title(rule)).pass(format!("It is for {}.", rule.matcher.words()));
                 continue;
             }
             let (pattern, create) = match &rule.action {
@@ -42,7 +42,7 @@ impl ResourceManager {
                 Action::Reject => {
                     return trial
                         .rule(index, title(rule))
-                        .reject(format!("The rule rejects {}.", applies_to(&rule.matcher)));
+                        .reject(format!("The rule rejects {}.", rule.matcher.words()));
                 }
                 Action::SetDefault(queue) => {
                     default = substitute(trial, queue, &default);
