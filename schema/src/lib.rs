@@ -54,4 +54,4 @@ pub use model::{Fields, Model, ModelBuilder, Node, NodeId, NodeKind, lineage};
 pub use resources::{Resources, Share};
 pub use rollback::Rollback;
 pub use scheduler::{Effective, Origin, Reading, Rollout, Scheduler, SchedulerKind, Source};
-pub use words::{count, members_in_words, value_in_words};
+pub use words::{count, has_capitals, members_in_words, value_in_words};

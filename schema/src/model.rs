@@ -11,7 +11,7 @@ use std::{
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use crate::{catalogue::Violation, value};
+use crate::{catalogue::Violation, has_capitals, value};
 
 /// A node's place in [`Model::nodes`]. It holds only until the tree's structure is edited.
 pub type NodeId = usize;
@@ -171,7 +171,7 @@ impl Model {
         if parent.is_queue() {
             path.push('.');
         }
-        if self.folds_case && name.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
+        if self.folds_case && has_capitals(name) {
             path.push_str(&name.to_lowercase());
         } else {
             path.push_str(name);

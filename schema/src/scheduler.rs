@@ -166,6 +166,19 @@ pub trait Scheduler: Sync {
         rollout: Rollout,
     ) -> Vec<Diagnostic>;
 
+    /// Both of these. A scheduler for which they share work does that once.
+    fn check_change(
+        &self,
+        base: &Model,
+        model: &Model,
+        environment: &Environment,
+        rollout: Rollout,
+    ) -> Vec<Diagnostic> {
+        let mut problems = self.check(model, environment);
+        problems.extend(self.check_transition(base, model, environment, rollout));
+        problems
+    }
+
     /// What each node really gets, by node id.
     fn shares(&self, model: &Model, environment: &Environment) -> Vec<Share>;
 

@@ -79,3 +79,8 @@ fn for_each_member(value: &Value, path: &mut Vec<String>, visit: &mut dyn FnMut(
         path.pop();
     }
 }
+
+/// Whether lower case could change a text. Without a branch, so that it passes many bytes at a time.
+pub fn has_capitals(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii())
+}

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use leptos::{html, prelude::*};
 use queuewright_schema::{
-    Document,
     wire::RevisionText,
     wrapper::{Form, Wrapped, wrap},
 };
@@ -119,7 +118,7 @@ fn import(editor: Editor, text: &str) -> Result<Wrapped, String> {
             editor.scheduler.title()
         ));
     }
-    let document = Document::parse(own, wrapped.text());
+    let document = wrapped.parse(own);
     if let Some(problem) = wrapped.incomplete(&document, &document.check(&editor.environment.get_untracked())) {
         return Err(format!("{} Your draft is as it was.", problem.message));
     }

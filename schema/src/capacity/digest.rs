@@ -10,6 +10,8 @@ use crate::{
     hadoop::{PerCluster, acl, java, texts},
 };
 
+pub(super) const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
+
 #[derive(Default)]
 pub(super) struct Digest {
     /// The capacity and the maximum on the default partition, as written and as parsed.
@@ -19,6 +21,7 @@ pub(super) struct Digest {
     pub managed: bool,
     pub flexible: bool,
     pub reservable: bool,
+    pub openness: acl::Openness,
     /// These tell which rules need to look at the node.
     pub has: Topics,
 }
@@ -31,6 +34,8 @@ pub(super) struct Topics {
     pub labels: bool,
     pub containers: bool,
     pub creation: bool,
+    /// Anything but capacities and access.
+    pub limits: bool,
     /// Anything but capacities, access and numbers of applications.
     pub policies: bool,
 }
@@ -41,18 +46,18 @@ pub(super) fn is_acl(key: &str) -> bool {
 
 pub(super) fn digest(node: &Node) -> &Digest {
     node.digest(|| {
-        let mut digest = Digest::default();
+        let mut digest = Digest { openness: acl::openness(node, ACLS), ..Digest::default() };
         for (key, value) in texts(node) {
             let (has, is_on) = (&mut digest.has, || java::boolean(value) == Some(true));
             has.variables |= value.contains('$');
             match key {
                 CAPACITY | MAXIMUM => digest.written[usize::from(key == MAXIMUM)] = Some(value.into()),
-                "maximum-applications" => {}
-                "acl_submit_applications" | "acl_administer_queue" => {
+                "maximum-applications" => has.limits = true,
+                _ if ACLS.contains(&key) => {
                     has.badly_spaced_acl |= acl::check_spacing(node, key, value).is_some();
                 }
                 _ => {
-                    has.policies = true;
+                    (has.limits, has.policies) = (true, true);
                     has.badly_spaced_acl |= is_acl(key) && acl::check_spacing(node, key, value).is_some();
                     has.labels |= key.contains(LABELS) || key == DEFAULT_LABEL;
                     has.containers |= key.starts_with("maximum-allocation");

@@ -28,7 +28,7 @@ use tree::Tree;
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
     access::Access,
-    catalogue::Catalogue,
+    catalogue::{Catalogue, catalogue_in},
     form::Forms,
     hadoop::{self, Cluster, java, text},
     placement::{Placer, Sites},
@@ -40,7 +40,7 @@ use crate::{
 pub struct Capacity;
 
 fn catalogue() -> &'static Catalogue {
-    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/capacity.json")));
+    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| catalogue_in!("json/capacity.json"));
     &CATALOGUE
 }
 
@@ -106,6 +106,20 @@ impl Scheduler for Capacity {
     ) -> Vec<Diagnostic> {
         with_tree(base, environment, |old| {
             with_tree(model, environment, |new| rules::transition::check(old, new, rollout))
+        })
+    }
+
+    fn check_change(
+        &self,
+        base: &Model,
+        model: &Model,
+        environment: &Environment,
+        rollout: Rollout,
+    ) -> Vec<Diagnostic> {
+        with_tree(model, environment, |new| {
+            let mut problems = rules::check(new);
+            problems.extend(with_tree(base, environment, |old| rules::transition::check(old, new, rollout)));
+            problems
         })
     }
 

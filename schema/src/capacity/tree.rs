@@ -99,6 +99,13 @@ pub(super) struct Queue<'a> {
     partitions: Range<usize>,
 }
 
+impl<'a> Queue<'a> {
+    /// The names that `queues` lists a second time.
+    pub(super) fn repeated_names(&self) -> Option<&'a str> {
+        self.has.policies.then(|| text(self.node, REPEATED)).flatten()
+    }
+}
+
 pub(super) struct Tree<'a> {
     pub model: &'a Model,
     pub cluster: &'a Cluster<'a>,
@@ -224,7 +231,7 @@ impl<'a> Tree<'a> {
 
     /// The children that `queues` lists a second time.
     pub(super) fn repeated(&self, queue: &Queue<'a>) -> impl Iterator<Item = &Queue<'a>> + Clone {
-        let (node, names) = (queue.node, text(queue.node, REPEATED).unwrap_or_default());
+        let (node, names) = (queue.node, queue.repeated_names().unwrap_or_default());
         java::list(names).filter_map(move |name| self.find(&self.model.child_path(node, name)))
     }
 

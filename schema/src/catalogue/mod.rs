@@ -7,20 +7,46 @@ mod compile;
 mod field;
 mod violations;
 
-use std::sync::OnceLock;
-
 pub(crate) use field::uncapitalised;
 pub use field::{AppliesTo, Definition, Field, Inheritance, Shape};
-use jsonschema::Validator;
-use serde_json::{Value, json};
+use jsonschema::ErrorIterator;
+use serde_json::Value;
 pub use violations::{Violation, ViolationKind, closest};
 
 use crate::NodeKind;
 
+/// The catalogue in a file of this crate. Its validators are made by the build: the run-time compiler would add a
+/// quarter to the editor's download.
+#[rustfmt::skip]
+macro_rules! catalogue_in {
+    ($file:tt) => {
+        $crate::catalogue::Catalogue::new(
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $file)),
+            $crate::catalogue::catalogue_in!($file, r#"{"$ref": "urn:catalogue#/$defs/settings"}"#),
+            $crate::catalogue::catalogue_in!($file, r#"{"$ref": "urn:catalogue#/$defs/queue"}"#),
+        )
+    };
+    ($file:tt, $schema:tt) => {{
+        #[jsonschema::validator(
+            schema = $schema,
+            resources = { "urn:catalogue" => { path = $file } },
+            draft = Draft202012,
+            pattern_options = { engine = regex },
+            methods = { validate = false, evaluate = false },
+        )]
+        struct Generated;
+        |fields| (!Generated::is_valid(fields)).then(|| Generated::iter_errors(fields))
+    }};
+}
+
+pub(crate) use catalogue_in;
+
+/// Gives the errors of a node's fields, if there are any.
+type Validator = fn(&Value) -> Option<ErrorIterator<'_>>;
+
 #[derive(Debug)]
 pub struct Catalogue {
     json: &'static str,
-    schema: Value,
     definitions: Vec<Definition>,
     settings: Entry,
     queue: Entry,
@@ -28,20 +54,17 @@ pub struct Catalogue {
 
 #[derive(Debug)]
 struct Entry {
-    name: &'static str,
     definition: usize,
-    validator: OnceLock<Validator>,
+    validator: Validator,
 }
 
 impl Catalogue {
-    pub fn new(json: &'static str) -> Self {
+    pub(crate) fn new(json: &'static str, settings: Validator, queue: Validator) -> Self {
         let schema: Value = serde_json::from_str(json).expect("a built-in schema is JSON");
         let mut compiler = compile::Compiler::new(&schema);
-        let mut entry =
-            |name| Entry { name, definition: compiler.compile(&schema["$defs"][name]), validator: OnceLock::new() };
-        let (settings, queue) = (entry("settings"), entry("queue"));
-        let definitions = compiler.finish();
-        Self { json, schema, definitions, settings, queue }
+        let mut entry = |name, validator| Entry { definition: compiler.compile(&schema["$defs"][name]), validator };
+        let (settings, queue) = (entry("settings", settings), entry("queue", queue));
+        Self { json, definitions: compiler.finish(), settings, queue }
     }
 
     /// The JSON Schema, for editors to download.
@@ -59,16 +82,5 @@ impl Catalogue {
             NodeKind::Settings => &self.settings,
             NodeKind::Queue => &self.queue,
         }
-    }
-
-    fn validator(&self, kind: NodeKind) -> &Validator {
-        let entry = self.entry(kind);
-        entry.validator.get_or_init(|| {
-            let schema = json!({"$defs": self.schema["$defs"], "$ref": format!("#/$defs/{}", entry.name)});
-            jsonschema::draft202012::options()
-                .with_pattern_options(jsonschema::PatternOptions::regex())
-                .build(&schema)
-                .expect("a built-in schema is valid")
-        })
     }
 }

@@ -35,14 +35,11 @@ impl Catalogue {
 
     fn validate(&'static self, node: &Node) -> Vec<Violation> {
         let top = self.fields_of(node.kind);
-        let validator = self.validator(node.kind);
         let mut found = Vec::new();
-        if !validator.is_valid(node.fields()) {
-            for error in validator.iter_errors(node.fields()) {
-                describe(top, &error, &mut found);
-            }
-            found.dedup_by(|later, first| later.path == first.path);
+        for error in (self.entry(node.kind).validator)(node.fields()).into_iter().flatten() {
+            describe(top, &error, &mut found);
         }
+        found.dedup_by(|later, first| later.path == first.path);
         find_versioned(top, node.fields(), &mut Vec::new(), &mut found);
         found
     }

@@ -99,10 +99,10 @@ impl Document {
     ) -> Vec<Diagnostic> {
         let mut diagnostics = self.reading.problems.clone();
         if self.reading.source.is_some() {
-            diagnostics.extend(self.scheduler().check(model, environment));
-            if let Some((base, rollout)) = base {
-                diagnostics.extend(self.scheduler().check_transition(base, model, environment, rollout));
-            }
+            diagnostics.extend(match base {
+                Some((base, rollout)) => self.scheduler().check_change(base, model, environment, rollout),
+                None => self.scheduler().check(model, environment),
+            });
         }
         diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.node));
         diagnostics

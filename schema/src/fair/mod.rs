@@ -23,7 +23,7 @@ use serde_json::Value;
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
     access::Access,
-    catalogue::Catalogue,
+    catalogue::{Catalogue, catalogue_in},
     form::Forms,
     hadoop::{self, Cluster},
     placement::{Placer, Sites},
@@ -35,7 +35,7 @@ use crate::{
 pub struct Fair;
 
 fn catalogue() -> &'static Catalogue {
-    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/fair.json")));
+    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| catalogue_in!("json/fair.json"));
     &CATALOGUE
 }
 

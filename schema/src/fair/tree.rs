@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{
-    digest::digest,
-    read::{ALSO_A_LEAF, RESERVATION, TYPE},
+    digest::{digest, typed},
+    read::ALSO_A_LEAF,
     resources::{Resource, UNBOUNDED, Unnamed},
 };
 use crate::{
@@ -56,10 +56,7 @@ impl Policy {
 }
 
 pub(super) fn is_parent(node: &Node) -> bool {
-    node.is_root()
-        || !node.children.is_empty()
-        || text(node, TYPE) == Some("parent")
-        || node.field(RESERVATION).is_some()
+    node.is_root() || !node.children.is_empty() || digest(node).has_parent_type || digest(node).is_reservable
 }
 
 pub(super) struct Queue<'a> {
@@ -120,7 +117,7 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
         let parent = node.parent.and_then(|id| id.checked_sub(1));
         let mut queue = Queue { node: Some(node), ..plain(Cow::Borrowed(&*node.path), parent, is_parent(node)) };
         if !misfiled {
-            let own = digest(node, cluster);
+            let own = typed(node, cluster);
             queue.weight = own.weight.unwrap_or(queue.weight);
             queue.min = own.min.map_or(queue.min, |min| min.of(Amounts::NONE));
             queue.max = own.max.map_or(queue.max, |max| max.of(cluster.size));
@@ -148,9 +145,8 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
     if built_in.is_some_and(|default| !queues[0].policy.allows(queues[default].policy)) {
         queues[0].policy = Policy::Fair;
     }
-    let twofold = |queue: &Queue| {
-        queue.path == "root.default" && queue.node.is_some_and(|node| node.field(ALSO_A_LEAF).is_some())
-    };
+    let twofold =
+        |queue: &Queue| queue.path == "root.default" && queue.node.is_some_and(|node| digest(node).is_also_a_leaf);
     let leaf_at_first = built_in.or_else(|| queues.iter().position(twofold));
     let mut lost = leaf_at_first.map_or_else(|| vec![false; queues.len()], |default| lost_below(default, &queues));
     lose_below_leaves(model, &queues, &mut lost);
@@ -165,10 +161,10 @@ pub(super) fn queues<'a>(model: &'a Model, cluster: &Cluster) -> Vec<Queue<'a>> 
 
 /// A parent that is also declared as a leaf is replaced by one, and loses the leaves that were created before that.
 fn lose_below_leaves(model: &Model, queues: &[Queue], lost: &mut [bool]) {
-    let twofold: Vec<_> = model.queues().filter_map(|node| Some((node, text(node, ALSO_A_LEAF)? == "last"))).collect();
+    let twofold: Vec<_> = model.queues().filter(|node| digest(node).is_also_a_leaf).collect();
     let leaves = queues.iter().filter(|queue| !queue.is_parent && queue.node.is_some()).count() + twofold.len();
-    for (parent, comes_last) in twofold {
-        let turn = java::hash_bucket(&parent.path, leaves) + usize::from(comes_last);
+    for parent in twofold {
+        let turn = java::hash_bucket(&parent.path, leaves) + usize::from(text(parent, ALSO_A_LEAF) == Some("last"));
         for index in model.subtree(parent).map(|id| id - 1).filter(|&index| !queues[index].is_parent) {
             lost[index] |= java::hash_bucket(&queues[index].path, leaves) < turn;
         }

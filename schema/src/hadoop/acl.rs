@@ -53,6 +53,13 @@ pub(crate) fn sorted_list(text: &str) -> String {
     java::list(text).collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(",")
 }
 
+/// Whether a queue's ACLs for submitting and for administering admit everyone, where they are set.
+pub(crate) type Openness = [Option<bool>; 2];
+
+pub(crate) fn openness(node: &Node, keys: [&str; 2]) -> Openness {
+    keys.map(|key| Some(Acl::parse(text(node, key)?).admits_everyone()))
+}
+
 pub(crate) fn check_spacing(node: &Node, key: &str, written: &str) -> Option<Diagnostic> {
     let acl = Acl::parse(written);
     let split_early = acl.users.ends_with([',', '\n']) && !java::trim(acl.groups).is_empty();
@@ -71,22 +78,27 @@ pub(crate) fn check_spacing(node: &Node, key: &str, written: &str) -> Option<Dia
 }
 
 /// `keys` are the submit and the administer ACL, either of which lets a user submit.
-pub(crate) fn check_open_ancestors(model: &Model, keys: [&'static str; 2], problems: &mut Vec<Diagnostic>) {
-    let opens = |node: &Node, key| text(node, key).map_or(node.is_root(), |acl| Acl::parse(acl).admits_everyone());
+pub(crate) fn check_open_ancestors(
+    model: &Model,
+    keys: [&'static str; 2],
+    openness: impl Fn(&Node) -> Openness,
+    problems: &mut Vec<Diagnostic>,
+) {
+    let opens = |node: &Node| openness(node).map(|open| open.unwrap_or(node.is_root()));
     let mut opened_by: Vec<Option<NodeId>> = vec![None; model.nodes().len()];
     let mut in_vain = Vec::new();
     for node in model.queues() {
         let above = node.parent.and_then(|parent| opened_by[parent]);
-        let passes_down = !node.children.is_empty() && keys.iter().any(|key| opens(node, key));
+        let passes_down = !node.children.is_empty() && opens(node).contains(&true);
         opened_by[node.id] = above.or(passes_down.then_some(node.id));
         if let Some(above) = above
-            && text(node, keys[0]).is_some_and(|acl| !Acl::parse(acl).admits_everyone())
+            && openness(node)[0] == Some(false)
         {
             in_vain.push((node, &model[above]));
         }
     }
     report_some(problems, in_vain, |(node, above)| {
-        let open: Vec<_> = keys.into_iter().filter(|key| opens(above, key)).collect();
+        let open: Vec<_> = keys.into_iter().zip(opens(above)).filter_map(|(key, open)| open.then_some(key)).collect();
         let how = if text(above, open[0]).is_some() { "admits everyone" } else { "is not set, which admits everyone" };
         let message = format!("Everyone can submit here all the same: `{}` of {} {how}.", open[0], above.path);
         let edits = open.iter().map(|key| Edit::set(above, *key, " "));

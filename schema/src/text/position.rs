@@ -9,8 +9,8 @@ pub struct LineIndex<'a> {
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
         let after_mark = text.len() - text.trim_start_matches('\u{feff}').len();
-        let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let starts = std::iter::once(after_mark).chain(ends.map(|(at, _)| at + 1)).collect();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n"));
+        let starts = std::iter::once(after_mark).chain(ends.map(|at| at + 1)).collect();
         Self { text, starts }
     }
 

@@ -51,7 +51,8 @@ pub(super) fn name(form: Form, document: &Document, problems: &[Diagnostic]) -> 
 }
 
 pub(super) fn stack_definition(document: &Document) -> Option<Diagnostic> {
-    let at = document.text().find("<on-ambari-upgrade").filter(|_| document.kind() == SchedulerKind::Capacity)?;
+    let text = (document.kind() == SchedulerKind::Capacity).then(|| document.text())?;
+    let at = memchr::memmem::find(text.as_bytes(), b"<on-ambari-upgrade")?;
     let mut problem = STACK
         .report("This is an Ambari stack definition: a template for new clusters, not what any cluster runs.")
         .at(at);

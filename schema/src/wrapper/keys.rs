@@ -92,14 +92,12 @@ fn keys_in(json: &Value) -> Option<(bool, Vec<(&str, &Value)>)> {
 }
 
 fn as_xml<'a>(form: Form, keys: impl Iterator<Item = Key<'a>>) -> Found {
-    let mut found = Found::new(form, Some(SchedulerKind::Capacity), "<configuration>\n".to_owned());
-    found.line_starts.push(0);
+    let (mut text, mut line_starts) = ("<configuration>\n".to_owned(), vec![0]);
     for (key, value, at) in keys {
         let [key, value] = [key, &value].map(|text| escape_attribute(text).replace("&quot;", "\""));
         let property = format!("  <property>\n    <name>{key}</name>\n    <value>{value}</value>\n  </property>\n");
-        found.line_starts.extend(property.lines().map(|_| at));
-        found.text += &property;
+        line_starts.extend(property.lines().map(|_| at));
+        text += &property;
     }
-    found.text += "</configuration>\n";
-    found
+    Found { line_starts, ..Found::new(form, Some(SchedulerKind::Capacity), text + "</configuration>\n") }
 }

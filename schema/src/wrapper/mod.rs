@@ -4,6 +4,8 @@ mod embedded;
 mod incomplete;
 mod keys;
 
+use std::sync::Arc;
+
 use embedded::Embedded;
 pub use incomplete::RULES;
 
@@ -44,7 +46,7 @@ impl Form {
 /// A file as it was given, and the scheduler's own file within it.
 #[derive(Clone, Debug)]
 pub struct Wrapped {
-    outer: String,
+    outer: Arc<str>,
     found: Found,
     unified: Option<Unified>,
 }
@@ -53,7 +55,7 @@ pub struct Wrapped {
 struct Found {
     form: Form,
     kind: Option<SchedulerKind>,
-    text: String,
+    text: Arc<str>,
     /// For each line of `text`, the byte of the outer file where it stands. Empty for a bare file.
     line_starts: Vec<usize>,
     /// Where an edited text goes back, if it can.
@@ -63,8 +65,8 @@ struct Found {
 }
 
 impl Found {
-    fn new(form: Form, kind: Option<SchedulerKind>, text: String) -> Self {
-        Self { form, kind, text, line_starts: Vec::new(), embedded: None, lack: None }
+    fn new(form: Form, kind: Option<SchedulerKind>, text: impl Into<Arc<str>>) -> Self {
+        Self { form, kind, text: text.into(), line_starts: Vec::new(), embedded: None, lack: None }
     }
 
     fn lacking(form: Form, kind: SchedulerKind, problem: Diagnostic) -> Self {
@@ -76,21 +78,21 @@ impl Wrapped {
     /// `wanted` chooses among the files of several schedulers in one ConfigMap, by default YuniKorn's.
     /// Any other text is a bare file.
     pub fn open(text: &str, wanted: Option<SchedulerKind>) -> Self {
+        let outer: Arc<str> = text.into();
         if text.len() > MAX_BYTES {
             // Not searched for a wrapper: the reader refuses it by its size alone.
-            let found = Found::new(Form::Bare, wanted.or_else(|| SchedulerKind::detect(text)), text.to_owned());
-            return Self { outer: text.to_owned(), found, unified: None };
+            let found = Found::new(Form::Bare, wanted.or_else(|| SchedulerKind::detect(text)), outer.clone());
+            return Self { outer, found, unified: None };
         }
         if unified::recognises(text) {
             let unified = Unified::read(text);
-            let found =
-                Found::new(Form::Unified, Some(unified.document().kind()), unified.document().text().to_owned());
-            return Self { outer: text.to_owned(), found, unified: Some(unified) };
+            let found = Found::new(Form::Unified, Some(unified.document().kind()), unified.document().text());
+            return Self { outer, found, unified: Some(unified) };
         }
         let is_xml = text.trim_start_matches('\u{feff}').trim_start().starts_with('<');
         let found = (!is_xml).then(|| embedded::find(text, wanted).or_else(|| keys::find(text))).flatten();
-        let bare = || Found::new(Form::Bare, SchedulerKind::detect(text), text.to_owned());
-        Self { outer: text.to_owned(), found: found.unwrap_or_else(bare), unified: None }
+        let bare = || Found::new(Form::Bare, SchedulerKind::detect(text), outer.clone());
+        Self { found: found.unwrap_or_else(bare), outer, unified: None }
     }
 
     pub fn form(&self) -> Form {
@@ -111,6 +113,10 @@ impl Wrapped {
         &self.found.text
     }
 
+    pub fn parse(&self, kind: SchedulerKind) -> Document {
+        Document::parse(kind, self.found.text.clone())
+    }
+
     /// Whether [`Self::rewrap`] can succeed.
     pub fn is_writable(&self) -> bool {
         self.form() == Form::Bare || self.found.embedded.is_some()
@@ -119,7 +125,7 @@ impl Wrapped {
     /// The outer file with `text` in place of the scheduler's file, and no other byte changed.
     pub fn rewrap(&self, text: &str) -> Result<String, String> {
         match &self.found.embedded {
-            _ if text == self.text() => Ok(self.outer.clone()),
+            _ if text == self.text() => Ok(self.outer.to_string()),
             _ if self.form() == Form::Bare => Ok(text.to_owned()),
             Some(embedded) => {
                 let reads_back = |outer: &String| {

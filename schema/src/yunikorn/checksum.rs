@@ -38,7 +38,7 @@ pub fn checksum(text: &str) -> String {
 
 /// The first bytes that the scheduler leaves out, taking them for an embedded checksum. They can end inside a character.
 pub(super) fn unhashed(text: &str) -> Option<Range<usize>> {
-    let start = text.find(MARKER)?;
+    let start = memchr::memmem::find(text.as_bytes(), MARKER.as_bytes())?;
     let after = start + MARKER.len();
     let value = text[after..].split(MARKER).next().unwrap_or_default().trim_end_matches('\n');
     Some(start..after + value.len().min(HEX_DIGITS))

@@ -32,7 +32,7 @@ pub use shares::resources_in_effect;
 use crate::{
     Diagnostic, Edit, Effective, Environment, Model, Node, Origin, Reading, Rollout, Rule, Scheduler, Share, Version,
     access::Access,
-    catalogue::Catalogue,
+    catalogue::{Catalogue, catalogue_in},
     form::Forms,
     placement::{Placer, Sites},
     scheduler::catalogue_effective,
@@ -47,7 +47,7 @@ const VERSIONS: &[Version] = &[Version::new(1, 5), V1_6, Version::new(1, 7), Ver
 const ROOT: &str = "root";
 const DEFAULT_PARTITION: &str = "default";
 
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(include_str!("../../json/yunikorn.json")));
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| catalogue_in!("json/yunikorn.json"));
 
 pub struct Yunikorn;
 

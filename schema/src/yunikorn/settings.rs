@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::{duration, regexp};
 use crate::{
     Diagnostic, Node, Rule, Version,
-    catalogue::{Catalogue, Field, ViolationKind},
+    catalogue::{Field, ViolationKind, catalogue_in},
     settings::{Alterations, Guide},
     value,
 };
@@ -41,7 +41,7 @@ const CUTS_OFF: Rule = Rule::danger(
 );
 
 pub(super) static GUIDE: LazyLock<Guide> = LazyLock::new(|| Guide {
-    catalogue: Catalogue::new(include_str!("../../json/yunikorn-settings.json")),
+    catalogue: catalogue_in!("json/yunikorn-settings.json"),
     locked: &[HOT_REFRESH, POLICY_GROUP],
     rules: &[&KEY, &UNPARSABLE, &BAD_VALUE, &IGNORED, &CUTS_OFF],
     check,

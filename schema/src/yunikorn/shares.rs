@@ -7,8 +7,9 @@ use crate::{Effective, Environment, Model, Node, Origin, Resources, Share};
 
 /// A `guaranteed` or `max` map as the running scheduler holds it: one of nothing but zeros is dropped.
 pub fn resources_in_effect(map: &Value) -> Resources {
-    let counts = amounts(map).any(|(_, amount)| amount > 0);
-    amounts(map).filter(|_| counts).map(|(resource, amount)| (resource.to_owned(), amount)).collect()
+    let mut resources = Resources::new();
+    resources.extend(amounts(map).map(|(resource, amount)| (resource.to_owned(), amount)));
+    if resources.values().any(|amount| *amount > 0) { resources } else { Resources::new() }
 }
 
 fn own(node: &Node, key: &str) -> Resources {

@@ -99,7 +99,8 @@ fn is_read_late(tree: &Tree, node: &Node, key: &str) -> bool {
 
 fn leaf_keys_on_parents(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     let top = catalogue().fields_of(NodeKind::Queue);
-    let parents = tree.queues.iter().filter(|queue| matches!(queue.kind, Kind::Parent | Kind::Managed));
+    let parents =
+        tree.queues.iter().filter(|queue| queue.has.limits && matches!(queue.kind, Kind::Parent | Kind::Managed));
     let keys = parents.flat_map(|queue| texts(queue.node).map(|(key, value)| (queue.node, key, value)));
     // Some tools write the defaults on every queue.
     let idle = keys.filter(|(_, key, value)| {

@@ -12,7 +12,11 @@ mod siblings;
 mod sizes;
 pub(super) mod transition;
 
-use super::{read, tree::Tree};
+use super::{
+    digest::{ACLS, digest},
+    read,
+    tree::Tree,
+};
 use crate::{
     Diagnostic, Rule,
     hadoop::{acl, fields},
@@ -62,6 +66,6 @@ pub(super) fn check(tree: &Tree) -> Vec<Diagnostic> {
     creation::check(tree, &mut problems);
     mappings::check(tree, &mut problems);
     create_flags::check(tree, &mut problems);
-    acl::check_open_ancestors(tree.model, ["acl_submit_applications", "acl_administer_queue"], &mut problems);
+    acl::check_open_ancestors(tree.model, ACLS, |node| digest(node).openness, &mut problems);
     problems
 }

@@ -53,13 +53,13 @@ impl Mode {
 }
 
 pub(super) fn allows_zero(tree: &Tree, queue: &Queue) -> bool {
-    tree.modern && text(queue.node, ALLOW_ZERO).and_then(java::boolean) == Some(true)
+    tree.modern && queue.has.policies && text(queue.node, ALLOW_ZERO).and_then(java::boolean) == Some(true)
 }
 
 pub(super) fn check(tree: &Tree, problems: &mut Vec<Diagnostic>) {
     for parent in tree.queues.iter().filter(|queue| matches!(queue.kind, Kind::Parent | Kind::Managed)) {
         let node = parent.node;
-        if let Some(names) = text(node, REPEATED) {
+        if let Some(names) = parent.repeated_names() {
             let problem = LISTED_TWICE.on(node, format!("`queues` lists `{names}` more than once.")).field(REPEATED);
             problems.push(problem.fix("List each once", [Edit::unset(node, REPEATED)]));
         }
@@ -228,7 +228,7 @@ impl<'t, 'a> Family<'t, 'a> {
             SUM.on(node, format!("{total}, but it has no capacity to divide.")).field(own.field(CAPACITY))
         } else if nothing && !own.label.is_empty() {
             self.unused_label(own.label, &total)
-        } else if let Some(names) = text(node, REPEATED) {
+        } else if let Some(names) = self.parent.repeated_names() {
             SUM.on(node, format!("{total}, not 100%. `queues` lists `{names}` more than once.")).field(QUEUES)
         } else {
             let problem = SUM.on(node, format!("{total}. They must add up to 100%.")).field(QUEUES);

@@ -180,7 +180,7 @@ fn conversion(new: &Tree, was: &Queue, is: &Queue, rollout: Rollout) -> Option<D
 }
 
 fn zero_sum<'a>(old: &Tree, new: &Tree<'a>, was: &Queue, is: &Queue<'a>) -> Option<Diagnostic> {
-    let newly_allowed = is.has.policies && siblings::allows_zero(new, is) && !siblings::allows_zero(old, was);
+    let newly_allowed = siblings::allows_zero(new, is) && !siblings::allows_zero(old, was);
     (newly_allowed && siblings::division(new, is, false).len() > siblings::division(new, is, true).len()).then(|| {
         let message = format!(
             "`{}` takes effect only after a restart. Set it first, and change the capacities later.",

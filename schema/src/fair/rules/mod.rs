@@ -5,7 +5,10 @@ mod queues;
 pub(super) mod transition;
 pub(super) mod values;
 
-use super::read;
+use super::{
+    digest::{ACLS, digest},
+    read,
+};
 use crate::{
     Diagnostic, Model, Rule,
     hadoop::{Cluster, acl, fields},
@@ -39,6 +42,6 @@ pub(super) fn check(model: &Model, cluster: &Cluster) -> Vec<Diagnostic> {
     values::check(model, cluster, &mut problems);
     queues::check(model, cluster, &mut problems);
     placement::check(model, &mut problems);
-    acl::check_open_ancestors(model, ["aclSubmitApps", "aclAdministerApps"], &mut problems);
+    acl::check_open_ancestors(model, ACLS, |node| digest(node).openness, &mut problems);
     problems
 }

@@ -3,10 +3,10 @@
 use crate::{
     Diagnostic, Edit, Model, Node, Rule,
     fair::{
-        read::{ALSO_A_LEAF, RESERVATION, TYPE},
+        digest::{LEAF_SETTINGS, digest, timeout_on},
         tree::{self, DEFAULT_MAX, MAX, MIN, Policy, Queue, SCHEDULING},
     },
-    hadoop::{Amounts, Cluster, MEMORY, VCORES, java, report_some, text, texts},
+    hadoop::{Amounts, Cluster, MEMORY, VCORES, java, report_some, text},
 };
 
 const BAD_NAME: Rule = Rule::error("bad-queue-name", "A queue's name is empty or has a dot.");
@@ -73,8 +73,9 @@ fn structure(node: &Node, problems: &mut Vec<Diagnostic>) {
                 .fix(format!("Rename to {meant}"), [Edit::Rename { queue: node.path.to_string(), name: meant }]),
         );
     }
-    if !node.children.is_empty() || text(node, TYPE) == Some("parent") {
-        for key in ["maxAMShare", RESERVATION].into_iter().filter(|key| node.field(key).is_some()) {
+    let own = digest(node);
+    if own.has_leaf_settings && (!node.children.is_empty() || own.has_parent_type) {
+        for key in LEAF_SETTINGS.into_iter().filter(|key| node.field(key).is_some()) {
             let problem = LEAF_ONLY.on(node, format!("The queue is a parent, so it cannot have `{key}`.")).field(key);
             problems.push(problem.fix("Remove it", [Edit::unset(node, key)]));
         }
@@ -101,8 +102,8 @@ fn defaults(model: &Model, cluster: &Cluster, problems: &mut Vec<Diagnostic>) {
         }
     }
     if cluster.knows_site() && cluster.flag("yarn.scheduler.fair.preemption") != Some(true) {
-        let mut keys = model.nodes().iter().flat_map(|node| texts(node).map(move |(key, _)| (node, key)));
-        problems.extend(keys.find(|(_, key)| key.ends_with("PreemptionTimeout")).map(|(node, key)| {
+        let first = model.nodes().iter().find(|node| digest(node).has_timeouts);
+        problems.extend(first.zip(first.and_then(timeout_on)).map(|(node, key)| {
             PREEMPTION_OFF
                 .on(node, format!("`{key}` has no effect: `yarn.scheduler.fair.preemption` is off in yarn-site.xml."))
                 .field(key)
@@ -137,7 +138,7 @@ fn policies(model: &Model, queues: &[Queue], problems: &mut Vec<Diagnostic>) {
             let problem = NOT_CREATED.on(node, message).field(SCHEDULING);
             let problem = problem.fix("Use drf above it", chain.map(|above| Edit::set(above, SCHEDULING, "drf")));
             problems.push(problem.fix("Use fair here", [Edit::set(node, SCHEDULING, "fair")]));
-        } else if !queue.exists && model.ancestors(node).any(|above| above.field(ALSO_A_LEAF).is_some()) {
+        } else if !queue.exists && model.ancestors(node).any(|above| digest(above).is_also_a_leaf) {
             let message = "The queue is lost, because a parent above it is declared a second time, as a leaf.";
             problems.push(NOT_CREATED.on(node, message));
         } else if !queue.exists && parent.policy.allows(queue.policy) {

@@ -7,7 +7,7 @@ use crate::{
     catalogue::{Violation, ViolationKind, closest},
     fair::{
         catalogue,
-        digest::digest,
+        digest::typed,
         read::TYPE,
         resources::Resource,
         tree::{DEFAULT_SCHEDULING, MIN, Policy, SCHEDULING, WEIGHT},
@@ -53,7 +53,7 @@ pub(super) fn check(model: &Model, cluster: &Cluster, problems: &mut Vec<Diagnos
             problems
                 .extend(rule_for(node, violation).map(|rule| fields::report(violation, rule, node, cluster.version)));
         }
-        if !digest(node, cluster).is_sound {
+        if !typed(node, cluster).is_sound {
             problems.extend(faults(node, cluster));
         }
     }

@@ -11,9 +11,14 @@ pub(super) fn is_printable(character: char) -> bool {
     matches!(character, '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
 }
 
+/// Without a branch, so that it passes many bytes at a time; and apart, so that a browser can optimise it between calls.
+#[inline(never)]
+fn is_plain_ascii(bytes: &[u8]) -> bool {
+    bytes.iter().fold(true, |plain, byte| plain & matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~'))
+}
+
 pub(super) fn check_characters(text: &str) -> Result<(), SyntaxError> {
-    // Without a branch, so that the usual file is passed many bytes at a time.
-    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~')) {
+    if text.as_bytes().chunks(4096).all(is_plain_ascii) {
         return Ok(());
     }
     let Some((offset, character)) = text.char_indices().find(|(_, character)| !is_printable(*character)) else {
@@ -58,7 +63,7 @@ impl View<'_> {
 
     /// A tab among the white space that starts a line, even a blank line or a comment's.
     fn stray_tab(self, text: &str) -> Option<SyntaxError> {
-        let mut tabs = text.match_indices('\t').map(|(at, _)| at).peekable();
+        let mut tabs = memchr::memchr_iter(b'\t', text.as_bytes()).peekable();
         tabs.peek()?;
         let mut tokens = self
             .yaml

@@ -47,7 +47,7 @@ pub fn parse(text: &str) -> Result<Yaml, SyntaxError> {
         Ok((event, range.start + shift..range.end + shift))
     });
     // Nearly every node is a key, its value, or an item that holds several of both.
-    let nodes = Vec::with_capacity((text.bytes().filter(|&byte| byte == b':').count() * 9 / 4).min(MAX_NODES / 4));
+    let nodes = Vec::with_capacity((memchr::memchr_iter(b':', text.as_bytes()).count() * 9 / 4).min(MAX_NODES / 4));
     let mut builder = Builder { text, cursor: shift, nodes, ..Builder::default() };
     for result in events.by_ref() {
         let (event, span) = result.map_err(|error| syntax_error(&error, shift))?;
@@ -99,6 +99,8 @@ struct Builder<'a> {
     text: &'a str,
     /// The end of the last token.
     cursor: usize,
+    /// Where the last search for a token ended, so that indentation is passed only once.
+    ahead: usize,
     nodes: Vec<Node>,
     /// The collections being read, each with the key that awaits its value.
     open: Vec<(Id, Option<Id>)>,
@@ -108,6 +110,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    // A browser optimises a function only between calls, and the loop around this one runs once.
+    #[inline(never)]
     fn take(&mut self, event: Event<'_>, span: Range<usize>) -> Result<(), SyntaxError> {
         if event.is_node() {
             self.count(span.start)?;
@@ -165,7 +169,7 @@ impl Builder<'_> {
         let (parent, key) = self.open.last().map_or((None, None), |&(parent, key)| (Some(parent), key));
         let lead = self.pass_indicator(parent, key);
         let slot = self.cursor;
-        let outer = skip_trivia(self.text, slot);
+        let outer = self.next_token();
         let (mut anchor_span, mut tag_span) = (None, None);
         for _ in 0..usize::from(anchor_id != 0) + usize::from(tag.is_some()) {
             let span = self.pass_property();
@@ -206,33 +210,38 @@ impl Builder<'_> {
     /// Passes a comma, dash, question mark or colon. Gives the start of the entry.
     fn pass_indicator(&mut self, parent: Option<Id>, key: Option<Id>) -> usize {
         if let Some(key) = key {
-            self.pass(":");
+            self.pass(b':');
             return self.nodes[key].lead;
         }
         let holder = parent.map(|parent| (self.nodes[parent].kind, self.nodes[parent].flow));
         if holder.is_some_and(|(_, flow)| flow) {
-            self.pass(",");
+            self.pass(b',');
         }
-        let lead = skip_trivia(self.text, self.cursor);
+        let lead = self.next_token();
         let stands_alone = self.text.as_bytes().get(lead + 1).is_none_or(u8::is_ascii_whitespace);
         match holder {
-            Some((Kind::List, false)) => self.pass("-"),
-            Some((Kind::Map, _)) if stands_alone => self.pass("?"),
+            Some((Kind::List, false)) => self.pass(b'-'),
+            Some((Kind::Map, _)) if stands_alone => self.pass(b'?'),
             _ => {}
         }
         lead
     }
 
-    fn pass(&mut self, token: &str) {
-        let at = skip_trivia(self.text, self.cursor);
-        if self.text[at..].starts_with(token) {
-            self.cursor = at + token.len();
+    fn next_token(&mut self) -> usize {
+        self.ahead = skip_trivia(self.text, self.cursor.max(self.ahead));
+        self.ahead
+    }
+
+    fn pass(&mut self, token: u8) {
+        let at = self.next_token();
+        if self.text.as_bytes().get(at) == Some(&token) {
+            self.cursor = at + 1;
         }
     }
 
     /// Passes an anchor or a tag.
     fn pass_property(&mut self) -> Range<usize> {
-        let start = skip_trivia(self.text, self.cursor);
+        let start = self.next_token();
         let rest = &self.text[start..];
         let length = match rest.starts_with("!<") {
             true => rest.find('>').map(|close| close + 1),
@@ -246,13 +255,14 @@ impl Builder<'_> {
         let written = self.text.get(span.clone()).unwrap_or_default();
         // A value that is left out comes as `~`, with the span of some token near it.
         let is_absent = value.is_empty() || (value == "~" && written != "~");
+        let start = self.next_token();
         let node = &mut self.nodes[id];
         if quoting == Quoting::Plain && is_absent {
             node.outer = node.outer.min(node.start);
             return;
         }
         // A block scalar's span leaves out its header and takes in the blank lines after it.
-        node.start = skip_trivia(self.text, self.cursor);
+        node.start = start;
         let through_span = self.text.get(node.start..span.end).unwrap_or_default();
         node.end = node.start + through_span.trim_end_matches([' ', '\t', '\r', '\n']).len();
         node.value = (self.text[node.start..node.end] != *value).then(|| value.into());
@@ -272,9 +282,10 @@ impl Builder<'_> {
     }
 
     fn open(&mut self, id: Id, style: StructureStyle, span: &Range<usize>) {
+        let start = self.next_token();
         let node = &mut self.nodes[id];
         node.flow = style == StructureStyle::Flow;
-        node.start = skip_trivia(self.text, self.cursor);
+        node.start = start;
         node.end = node.start;
         // The pair in `[key: value]` is a map without brackets.
         if node.flow && !span.is_empty() && self.text[node.start..].starts_with(['[', '{']) {
@@ -287,8 +298,8 @@ impl Builder<'_> {
     fn close(&mut self) {
         let Some((id, _)) = self.open.pop() else { return };
         if self.nodes[id].end > self.nodes[id].start {
-            self.pass(",");
-            self.pass(if self.nodes[id].kind == Kind::List { "]" } else { "}" });
+            self.pass(b',');
+            self.pass(if self.nodes[id].kind == Kind::List { b']' } else { b'}' });
         }
         self.nodes[id].end = self.cursor.max(self.nodes[id].start);
         self.nodes[id].last = self.nodes.len() - 1;

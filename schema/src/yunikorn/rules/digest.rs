@@ -24,7 +24,7 @@ pub(super) struct Digest {
     /// Its own, or in its template.
     pub has_properties: bool,
     pub has_template: bool,
-    pub has_parent_flag: bool,
+    pub parent_flag: Option<bool>,
 }
 
 pub(super) fn digest(node: &Node) -> &Digest {
@@ -49,7 +49,7 @@ pub(super) fn digest(node: &Node) -> &Digest {
                 .iter()
                 .any(|holder| !holder.at("properties").is_null()),
             has_template: has_template(node),
-            has_parent_flag: node.flag("parent"),
+            parent_flag: node.at("parent").as_bool(),
         }
     })
 }

@@ -37,6 +37,8 @@ struct Tree<'a> {
     amounts: Vec<Amount>,
     guaranteed: Vec<Range<usize>>,
     max: Vec<Range<usize>>,
+    /// At the index of each maximum in `amounts`: the least from that queue upwards, and the nearest queue that has it.
+    bounds: Vec<(&'a Node, i64)>,
 }
 
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
@@ -58,12 +60,25 @@ impl<'a> Tree<'a> {
                 names.len() - 1
             }),
         };
-        let mut tree = Self { model, names: Vec::new(), amounts: Vec::new(), guaranteed: Vec::new(), max: Vec::new() };
+        let count = model.nodes().len();
+        let mut tree = Self {
+            model,
+            names: Vec::new(),
+            amounts: Vec::with_capacity(6 * count),
+            guaranteed: Vec::with_capacity(count),
+            max: Vec::with_capacity(count),
+            bounds: Vec::with_capacity(4 * count),
+        };
         for node in model.nodes() {
             let [guaranteed, max] = digest(node).amounts.each_ref().map(|amounts| {
                 // Resources on the root are at fault already.
                 tree.store(amounts.iter().filter(|_| node.depth > 1).map(|(name, amount)| (number(name), *amount)))
             });
+            tree.bounds.resize(max.start, (node, 0));
+            for &(resource, own) in &tree.amounts[max.clone()] {
+                let above = tree.bound(model.parent(node), resource).filter(|(_, bound)| *bound < own);
+                tree.bounds.push(above.unwrap_or((node, own)));
+            }
             tree.guaranteed.push(guaranteed);
             tree.max.push(max);
         }
@@ -79,13 +94,17 @@ impl<'a> Tree<'a> {
     }
 
     fn get(&self, range: &Range<usize>, resource: Resource) -> Option<i64> {
-        let amounts = &self.amounts[range.clone()];
-        amounts.binary_search_by_key(&resource, |(own, _)| *own).ok().map(|index| amounts[index].1)
+        Some(self.amounts[self.index_of(range, resource)?].1)
     }
 
-    /// The nearest of these queues with the least maximum.
-    fn tightest(&self, queues: impl Iterator<Item = &'a Node>, resource: Resource) -> Option<(&'a Node, i64)> {
-        queues.filter_map(|queue| Some((queue, self.get(&self.max[queue.id], resource)?))).min_by_key(|(_, max)| *max)
+    fn index_of(&self, range: &Range<usize>, resource: Resource) -> Option<usize> {
+        Some(range.start + self.amounts[range.clone()].binary_search_by_key(&resource, |(own, _)| *own).ok()?)
+    }
+
+    /// The least maximum from a queue upwards, and the nearest queue that has it.
+    fn bound(&self, from: Option<&'a Node>, resource: Resource) -> Option<(&'a Node, i64)> {
+        let mut path = std::iter::successors(from, |queue| self.model.parent(queue));
+        Some(self.bounds[path.find_map(|queue| self.index_of(&self.max[queue.id], resource))?])
     }
 
     fn check_own(&self, queue: &'a Node, found: &mut Vec<Diagnostic>) {
@@ -100,7 +119,7 @@ impl<'a> Tree<'a> {
                 let problem = fix_amount(problem, "Raise the max", queue, MAX, resource, guaranteed);
                 found.push(fix_amount(problem, "Lower the guarantee", queue, GUARANTEED, resource, max));
             }
-            let bound = self.tightest(self.model.ancestors(queue), number).filter(|&(_, bound)| max > bound);
+            let bound = self.bound(self.model.parent(queue), number).filter(|&(_, bound)| max > bound);
             if let Some((ancestor, bound)) = bound {
                 let [has, allowed] = [max, bound].map(|amount| amount_of(resource, amount));
                 let message =
@@ -108,7 +127,7 @@ impl<'a> Tree<'a> {
                 let problem = MAX_OVER_PARENT.on(queue, message).field(format!("{MAX}.{resource}"));
                 let mut problem = fix_amount(problem, &format!("Lower {name}"), queue, MAX, resource, bound);
                 let others = self.model.ancestors(queue).filter(|other| other.id != ancestor.id);
-                if self.tightest(others, number).is_none_or(|(_, bound)| bound >= max) {
+                if others.filter_map(|other| self.get(&self.max[other.id], number)).all(|bound| bound >= max) {
                     problem = fix_amount(problem, &format!("Raise {}", ancestor.name), ancestor, MAX, resource, max);
                 }
                 found.push(problem);
@@ -134,8 +153,7 @@ impl<'a> Tree<'a> {
                 if let Some(own) = self.get(&self.guaranteed[queue.id], resource).filter(|&own| sum > own) {
                     found.push(self.over_guaranteed(queue, resource, sum, own));
                 }
-                let path = std::iter::once(queue).chain(model.ancestors(queue));
-                if let Some((owner, max)) = self.tightest(path, resource).filter(|&(_, max)| sum > max) {
+                if let Some((owner, max)) = self.bound(Some(queue), resource).filter(|&(_, max)| sum > max) {
                     let worst = over_max.entry((owner.id, resource)).or_default();
                     *worst = if sum >= worst.0 { (sum, queue.id, max) } else { *worst };
                 }

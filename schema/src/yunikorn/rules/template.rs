@@ -23,7 +23,7 @@ const FIELD: &str = "childtemplate";
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
     for queue in model.queues() {
         let digest = digest(queue);
-        match (digest.has_template, digest.has_parent_flag || queue.is_root() || !queue.children.is_empty()) {
+        match (digest.has_template, digest.parent_flag == Some(true) || queue.is_root() || !queue.children.is_empty()) {
             (true, true) => found.extend(over_max(queue)),
             (true, false) => found.push(
                 TEMPLATE_ON_LEAF

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::digest::digest;
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
     yunikorn::{
@@ -70,7 +71,7 @@ pub(super) fn check(model: &Model, version: Version, found: &mut Vec<Diagnostic>
         if queue.children.is_empty() {
             continue;
         }
-        if queue.at("parent").as_bool() == Some(false) {
+        if digest(queue).parent_flag == Some(false) {
             let problem =
                 PARENT_FALSE.on(queue, format!("{} has children, so it is a parent whatever this says.", queue.name));
             found.push(problem.field("parent").fix("Make it say true", [Edit::set(queue, "parent", true)]));

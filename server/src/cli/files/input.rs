@@ -33,7 +33,11 @@ pub struct Input {
 impl Input {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let name = path.display().to_string();
-        let read = |source: &mut dyn Read| io::read_to_string(source.take(2 * MAX_BYTES as u64));
+        let read = |source: &mut dyn Read| {
+            // Room that stays unused costs nothing, while growing would copy the text many times.
+            let mut text = String::with_capacity(MAX_BYTES / 4);
+            source.take(2 * MAX_BYTES as u64).read_to_string(&mut text).map(|_| text)
+        };
         let text =
             if is_stdin(path) { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
         match text {
@@ -61,16 +65,18 @@ impl QueueFile {
     pub fn read(path: &Path, scheduler: Option<SchedulerKind>) -> anyhow::Result<Self> {
         let Input { name, text } = Input::read(path)?;
         let wrapped = Wrapped::open(&text, scheduler);
+        // Its pages are then used again, which is quicker than getting new ones.
+        drop(text);
         let kind = scheduler.filter(|_| wrapped.form() != Form::Unified).or(wrapped.kind());
         let kind =
             kind.with_context(|| format!("Cannot tell which scheduler {name} is for. Name it with --scheduler."))?;
-        // The scheduler's catalogue and its validators are compiled on another core while the text is scanned.
+        // The scheduler's catalogue and its patterns are compiled on another core while the text is scanned.
         let warm_up =
             move || Document::parse(kind, kind.scheduler().sample()).check(&Environment::new(kind.newest_version()));
-        if text.len() > WORTH_A_THREAD {
+        if wrapped.text().len() > WORTH_A_THREAD {
             thread::Builder::new().spawn(warm_up).ok();
         }
-        Ok(Self { document: Document::parse(kind, wrapped.text()), name, wrapped })
+        Ok(Self { document: wrapped.parse(kind), name, wrapped })
     }
 
     /// For the commands that need a tree to work on.
