@@ -8,7 +8,8 @@ mod rows;
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use queuewright_schema::{Node, mentions};
+use memchr::memmem::Finder;
+use queuewright_schema::{Node, has_capitals, mentions};
 
 pub use self::row::{change_mark, problem_mark};
 use self::{
@@ -115,7 +116,8 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
     });
     let active = move || {
         let current = editor.selection.current.get();
-        rows.read()[window.get()].iter().any(|row| row.path == current).then(|| row_id(&current))
+        let rows = rows.read();
+        window.get().find(|&index| rows[index].path == current).map(row_id)
     };
     let enter_results = move |event: ev::KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | "ArrowDown") {
@@ -124,7 +126,7 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
         }
     };
     let slot = move |place: usize| {
-        row::draw(Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get())))
+        row::draw(tree, Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get())))
     };
     let has_use = session::cluster().get_untracked().target.confirms;
     let filters = options(&[
@@ -198,7 +200,7 @@ fn visible_rows(
     Memo::new(move |_| {
         let (document, typed, show) = (editor.document.get(), search.get(), show.get());
         let (name, lower_case) = (typed.trim(), typed.to_lowercase());
-        let words: Vec<&str> = lower_case.split_whitespace().collect();
+        let words: Vec<_> = lower_case.split_whitespace().map(Finder::new).collect();
         let changes = (show == "changed").then(|| editor.changes.get());
         let problems = (show == "problems").then(|| editor.problems.get());
         let matches = |path: &str, node: Option<&Node>| {
@@ -225,11 +227,7 @@ fn visible_rows(
 }
 
 /// `words` are in lower case, as most paths already are.
-fn contains_all(path: &str, words: &[&str]) -> bool {
-    let all_in = |path: &str| words.iter().all(|word| path.contains(word));
-    if path.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
-        all_in(&path.to_lowercase())
-    } else {
-        all_in(path)
-    }
+fn contains_all(path: &str, words: &[Finder]) -> bool {
+    let all_in = |path: &str| words.iter().all(|word| word.find(path.as_bytes()).is_some());
+    all_in(path) || (has_capitals(path) && all_in(&path.to_lowercase()))
 }

@@ -10,17 +10,16 @@ use crate::{
         access::creation_note,
         findings::{Mark, Tally},
     },
-    links,
     ui::{Icon, Meter, aria, count, icons},
 };
 
 const INDENT: usize = 16;
 
-pub fn row_id(path: &str) -> String {
-    format!("row-{}", links::encode(path))
+pub fn row_id(index: usize) -> String {
+    format!("row-{index}")
 }
 
-/// All that a row shows, so that it is drawn again only when some of it changes.
+/// What a row shows, so that it is drawn again only when some of it changes.
 #[derive(Clone, PartialEq)]
 pub(super) struct RowContent {
     index: usize,
@@ -33,7 +32,6 @@ pub(super) struct RowContent {
     tag: Option<String>,
     creates: Option<String>,
     mark: Mark,
-    tally: Tally,
     resource: String,
     guaranteed: Option<i64>,
     max: Option<i64>,
@@ -46,7 +44,6 @@ impl RowContent {
         let (editor, row) = (tree.editor, tree.rows.read().get(index)?.clone());
         let (document, shares, live) = (editor.document.read(), editor.shares.read(), editor.live.read());
         let (node, live) = (row.node.and_then(|id| document.model().nodes().get(id)), live.get(&row.path));
-        let hides_children = row.children > 0 && !row.open;
         let amounts = match node {
             Some(node) => shares.get(node.id).map(|share| (&share.guaranteed, &share.max)),
             None => live.map(|live| (&live.guaranteed, &live.max)),
@@ -74,8 +71,7 @@ impl RowContent {
             drop_target: tree.drop_target.get() == Some(index),
             tag,
             creates: node.and_then(|node| creation_note(node.id)),
-            mark: mark.filter(|mark| hides_children || *mark >= Mark::Changed).unwrap_or_default(),
-            tally: node.map(|node| editor.problems.read().tally(node.id, hides_children)).unwrap_or_default(),
+            mark: mark.filter(|mark| row.hides_children() || *mark >= Mark::Changed).unwrap_or_default(),
             guaranteed: amounts.and_then(|(guaranteed, _)| guaranteed.get(&resource).copied()),
             max,
             used,
@@ -97,7 +93,7 @@ impl RowContent {
         let mut attributes = vec![
             ("class", classes.join(" ")),
             ("role", "treeitem".to_owned()),
-            ("id", row_id(&row.path)),
+            ("id", row_id(self.index)),
             ("data-index", self.index.to_string()),
             ("aria-label", node_title(&row.path).to_owned()),
             ("aria-level", row.level.to_string()),
@@ -112,7 +108,7 @@ impl RowContent {
 }
 
 /// Each part changes by itself. Drawing the row anew would set every attribute again, which takes a frame for all rows.
-pub(super) fn draw(content: Memo<Option<RowContent>>) -> impl IntoView {
+pub(super) fn draw(tree: Tree, content: Memo<Option<RowContent>>) -> impl IntoView {
     fn part<T>(content: Memo<Option<RowContent>>, of: impl Fn(&RowContent) -> T + Send + Sync + 'static) -> Memo<T>
     where
         T: Clone + Default + PartialEq + Send + Sync + 'static,
@@ -121,9 +117,16 @@ pub(super) fn draw(content: Memo<Option<RowContent>>) -> impl IntoView {
         Memo::new(move |last| content.read().as_ref().map(&of).or_else(|| last.cloned()).unwrap_or_default())
     }
     let is_settings = part(content, |row| row.is_settings);
-    let hidden_children = part(content, |row| Some(row.row.children).filter(|children| *children > 0 && !row.row.open));
+    let hidden_children = part(content, |row| row.row.hides_children().then_some(row.row.children));
     let (tag, creates) = (part(content, |row| row.tag.clone()), part(content, |row| row.creates.clone()));
-    let (mark, tally) = (part(content, |row| row.mark), part(content, |row| row.tally));
+    let mark = part(content, |row| row.mark);
+    // Not part of the content, or each keystroke would have every part of every row looked at.
+    let tally = Memo::new(move |_| {
+        let of = |RowContent { row, .. }: &RowContent| {
+            Some(tree.editor.problems.read().tally(row.node?, row.hides_children()))
+        };
+        content.read().as_ref().and_then(of).unwrap_or_default()
+    });
     let (level, name) = (part(content, |row| row.row.level), part(content, |row| row.name.clone()));
     let figure = move |of: fn(&RowContent) -> Option<i64>| {
         live_amount(part(content, move |row| amount_words(&row.resource, of(row))))

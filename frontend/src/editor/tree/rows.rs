@@ -22,6 +22,12 @@ pub struct Row {
     pub open: bool,
 }
 
+impl Row {
+    pub fn hides_children(&self) -> bool {
+        self.children > 0 && !self.open
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Folds {
     pub all: Option<bool>,
@@ -57,13 +63,20 @@ impl Flattener<'_> {
     pub fn rows(&self) -> Vec<Row> {
         // The settings stand beside their root rather than above it, which saves every queue a level of indent.
         let top = self.model.trees().flat_map(|tree| std::iter::once(tree).chain(self.model.children(tree)));
-        let mut rows = Vec::new();
-        self.visit(&mut top.map(|node| (&node.path, Some(node))), 1, &mut rows);
+        let mut rows = Vec::with_capacity(self.model.nodes().len());
+        self.visit(&mut top.map(|node| (&node.path, Some(node))), 1, &mut rows, &mut Vec::new());
         rows
     }
 
-    fn visit(&self, siblings: &mut dyn Iterator<Item = (&Arc<str>, Option<&Node>)>, level: usize, rows: &mut Vec<Row>) {
-        let mut kept = Vec::new();
+    /// `kept` is a stack of the rows that have yet to be told how many siblings they have.
+    fn visit(
+        &self,
+        siblings: &mut dyn Iterator<Item = (&Arc<str>, Option<&Node>)>,
+        level: usize,
+        rows: &mut Vec<Row>,
+        kept: &mut Vec<usize>,
+    ) {
+        let first = kept.len();
         for (path, node) in siblings {
             let configured = node.filter(|node| node.is_queue()).map_or(&[][..], |node| &node.children);
             let others = if self.unconfigured.is_empty() { None } else { self.unconfigured.get(path) };
@@ -74,7 +87,7 @@ impl Flattener<'_> {
                 path: path.clone(),
                 node: node.map(|node| node.id),
                 level,
-                position: kept.len() + 1,
+                position: kept.len() - first + 1,
                 siblings: 0,
                 children,
                 open,
@@ -85,6 +98,7 @@ impl Flattener<'_> {
                     &mut configured.chain(others.into_iter().flatten().map(|path| (path, None))),
                     level + 1,
                     rows,
+                    kept,
                 );
                 rows[at].open = rows.len() > at + 1;
             }
@@ -94,8 +108,9 @@ impl Flattener<'_> {
                 rows.pop();
             }
         }
-        for &at in &kept {
-            rows[at].siblings = kept.len();
+        let count = kept.len() - first;
+        for at in kept.drain(first..) {
+            rows[at].siblings = count;
         }
     }
 
