@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import { expect, expectAccessible, makeLive, test } from "../support/fixtures.ts";
 import { FILE_CLUSTER, QUEUES, raiseEtl } from "../support/queues.ts";
 
@@ -55,6 +56,18 @@ test("a page says when the server is gone, and recovers by itself", async ({ app
   await expect(page.getByText("Could not load")).toBeVisible();
   await app.start();
   await expect(page.getByRole("row", { name: /Imported/ })).toBeVisible();
+});
+
+test("the page says so while the program loads, and if it cannot be loaded", async ({ visit }) => {
+  const page = await visit(null, "/healthz");
+  const asked = new Promise<Route>((resolve) => page.route("**/app.wasm", resolve, { times: 1 }));
+  await page.goto("/", { waitUntil: "commit" });
+  await expect(page.getByRole("status")).toHaveText(/Queuewright is loading/);
+  await (await asked).abort();
+  await expect(page.getByRole("status")).toHaveText(/could not start/);
+  await page.reload();
+  await expect(page.getByLabel("User name")).toBeVisible();
+  await expect(page.getByText("Queuewright is loading")).toHaveCount(0);
 });
 
 test("a cluster that cannot be read says why, and its editor opens once it can", async ({ app, visit }) => {

@@ -30,6 +30,12 @@ Object.assign(globalThis, {
   },
 });
 
-await start({ module_or_path: new URL("app.wasm", import.meta.url) });
+const note = document.querySelector(".starting");
+try {
+  await start({ module_or_path: new URL("app.wasm", import.meta.url) });
+  note?.remove();
+} catch (error) {
+  note?.replaceChildren(`Queuewright could not start. Check your connection, and reload the page. (${error})`);
+}
 // An answer that has not been wanted by then would be out of date.
 setTimeout(() => early.clear(), 2000);

@@ -92,7 +92,7 @@ pub fn QueueEditor(opening: Opening) -> impl IntoView {
                     _ => view! { <TreeView resource=shown_resource /> }.into_any(),
                 }}
             </section>
-            <Show when=move || editor.painted.get() fallback=|| view! { <div class="pane" /> }><Inspector /></Show>
+            <Show when=move || editor.has_inspector.get() fallback=|| view! { <div class="pane" /> }><Inspector /></Show>
             <StatusBar saving change=opening.change.clone() />
             <StructureDialogs />
         </div>

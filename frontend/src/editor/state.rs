@@ -50,8 +50,7 @@ pub struct Editor {
     pub live: Memo<Arc<Live>>,
     pub selection: Selection,
     pub view: Parameter,
-    /// In a large file, the inspector and the first validation wait until the tree is on the screen.
-    pub painted: RwSignal<bool>,
+    pub has_inspector: RwSignal<bool>,
     pub task: RwSignal<Option<Task>>,
     judge: Judge,
 }
@@ -97,15 +96,9 @@ impl Editor {
         let base_problems =
             Memo::new(move |_| Arc::new(base.with(|base| base.check_model(base.model(), None, &environment.get()))));
         let judge = Judge { environment, locks: Memo::new(move |_| cluster.get().locks.clone()), base_problems };
-        let painted = RwSignal::new(opening.draft.document().model().nodes().len() < MANY_QUEUES);
-        request_animation_frame(move || {
-            set_timeout(
-                move || _ = painted.try_maybe_update(|painted| (!std::mem::replace(painted, true), ())),
-                Duration::ZERO,
-            )
-        });
+        let [validates, has_inspector] = stages(opening.draft.document());
         let problems = Memo::new(move |_| {
-            if !painted.get() {
+            if !validates.get() {
                 return Arc::default();
             }
             let (draft, typing) = (draft.read(), typing.read());
@@ -138,7 +131,7 @@ impl Editor {
             live,
             selection: Selection::new(document, live),
             view: Parameter::new("view"),
-            painted,
+            has_inspector,
             task: RwSignal::new(None),
             judge,
         }
@@ -212,6 +205,21 @@ impl Editor {
         self.base_revision.set(base);
         self.draft.set(draft);
     }
+}
+
+/// With a large file, the first validation and then the inspector wait until the tree is on the screen. Each has a task
+/// of its own, so that the tree takes input in between.
+fn stages(document: &Document) -> [RwSignal<bool>; 2] {
+    let is_small = document.model().nodes().len() < MANY_QUEUES;
+    let stages = [is_small; 2].map(RwSignal::new);
+    if !is_small {
+        request_animation_frame(move || {
+            for stage in stages {
+                set_timeout(move || _ = stage.try_set(true), Duration::ZERO);
+            }
+        });
+    }
+    stages
 }
 
 fn by_path(queues: &[LiveQueue], model: &Model) -> Live {
