@@ -251,9 +251,18 @@ pub async fn insert(db: &mut Connection, cluster: ClusterId, author: UserId, cau
     .await
 }
 
-/// Once a person has edited a change, nothing is known of what it is for.
-pub async fn make_ordinary(db: &mut Connection, id: ChangeId) -> Result<()> {
-    sql!("UPDATE changes SET purpose = ? WHERE id = ?", Purpose::Ordinary, id).run(db).await?;
+/// Once a person has edited a change, nothing is known of what it is for, unless the new version is an undo itself.
+/// An expiry stays the end of its change, since no other will come.
+pub async fn make_ordinary(db: &mut Connection, id: ChangeId, undoes: Option<ChangeId>) -> Result<()> {
+    sql!(
+        "UPDATE changes SET purpose = ?, undoes = coalesce(?, iif(purpose = ?, undoes, NULL)) WHERE id = ?",
+        Purpose::Ordinary,
+        undoes,
+        Purpose::Expiry,
+        id,
+    )
+    .run(db)
+    .await?;
     Ok(())
 }
 

@@ -84,7 +84,7 @@ async fn submit(
         Some(id) => {
             // Its apply may have begun meanwhile.
             rules::permit(cluster, &changes::get(&mut tx, id).await?, actor, Action::Edit)?;
-            changes::make_ordinary(&mut tx, id).await?;
+            changes::make_ordinary(&mut tx, id, proposal.undo).await?;
             (id, EventKind::Edited)
         }
         None => {

@@ -198,6 +198,25 @@ async fn an_expired_change_is_undone_as_approved_unless_its_values_have_moved() 
 }
 
 #[tokio::test]
+async fn an_undo_cancels_an_expiry_unless_it_is_edited_into_something_else() {
+    let limit = json!([{"op": "set", "queue": "root.adhoc", "field": "maxapplications", "value": 5}]);
+    for is_edited in [false, true] {
+        let console = Fixture::new().await;
+        let lent = console.submit(json!({"text": resized(128), "expires_at": in_milliseconds(86_400_000)})).await;
+        console.settle(lent, "approve").await;
+        let undo = console.submit(json!({"undo": lent})).await;
+        if is_edited {
+            let version = json!({"title": "Something else", "base": 2, "edits": limit});
+            console.call("editor", &format!("POST /changes/{undo}/versions"), version).await.expect(201);
+        }
+        assert_state(&console.settle(undo, "approve").await, "live");
+        let_a_day_pass(&console).await;
+        assert!(console.file().starts_with(QUEUES), "{}", console.file());
+        assert_eq!(console.change(lent).await["timing"]["undone_by"], undo + i64::from(is_edited));
+    }
+}
+
+#[tokio::test]
 async fn what_could_not_be_undone_in_time_cannot_expire() {
     let console = Fixture::new().await;
     let partition = format!("{QUEUES}  - name: gpu\n    queues: [{{name: root}}]\n");

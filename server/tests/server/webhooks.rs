@@ -119,6 +119,21 @@ async fn an_expiry_that_is_stuck_is_told() {
 }
 
 #[tokio::test]
+async fn an_expiry_that_has_become_impossible_is_told() {
+    let receiver = Receiver::start().await;
+    let console = receiver.console("events = ['apply_failed']").await;
+    let tomorrow = Timestamp::now() + SignedDuration::from_hours(24);
+    let lent = console.submit(json!({"text": resized(128), "expires_at": tomorrow})).await;
+    console.settle(lent, "approve").await;
+    let config = fs::read_to_string(console.path("queuewright.toml")).unwrap();
+    console.declare(&config.replace(FILE_CLUSTER, &format!("{FILE_CLUSTER}locked = ['resources.max']\n"))).await;
+    let_a_day_pass(&console).await;
+    send(&console.console, 0).await;
+    assert_mentions(&receiver.take()[0]["summary"], "stays live. It has expired, but cannot be undone.");
+    assert_eq!(console.file(), resized(128));
+}
+
+#[tokio::test]
 async fn a_merge_asks_for_review_only_if_it_makes_a_new_version() {
     let receiver = Receiver::start().await;
     let console = receiver.console("events = ['review_wanted']").await;
