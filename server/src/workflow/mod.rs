@@ -22,6 +22,7 @@ use queuewright_schema::wire::{
 
 pub use self::analysis::blockers;
 use crate::{
+    connector::FieldStatus,
     console::{Cluster, Console},
     error::{Error, Result},
     store::{
@@ -84,8 +85,12 @@ pub async fn go_live(
     let differences = changes::findings(db, change).await?.differences;
     revisions::index(db, cluster.id, number, &differences).await?;
     plan_follow_ups(db, change, verification).await?;
+    let fields = attempts::fields(db, attempt.id).await?;
     let text = match verification {
         Verification::Full => format!("Revision {number} is confirmed in the running scheduler."),
+        Verification::Partial if fields.iter().any(|field| field.status == FieldStatus::PendingRestart) => {
+            format!("Revision {number} is running, but part of it takes effect only when the scheduler restarts.")
+        }
         Verification::Partial => {
             format!("Revision {number} is running, but not every changed field could be confirmed.")
         }

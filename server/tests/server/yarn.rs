@@ -322,6 +322,7 @@ async fn weights_created_queues_and_labels_are_no_drift() {
     let lingering = rig.push(&console, analytics(["10", "80", "10"])).await;
     assert_live(&lingering, "partial");
     assert_mentions(&lingering["unconfirmed"], "restart");
+    assert_mentions(&lingering["state_detail"], "only when the scheduler restarts");
     assert_in_sync(&console).await;
 }
 

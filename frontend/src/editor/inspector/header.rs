@@ -110,9 +110,10 @@ pub fn InEffect(path: Arc<str>, share: Share) -> impl IntoView {
         let figure = |(title, amounts): (&'static str, &Resources)| {
             let line = |resource: &String| {
                 let value = amounts.get(resource).copied().filter(|value| *value != 0 || title == "Max in effect")?;
-                let is_count = resource_title(resource) == resource;
+                let name = if resource == "pods" && value == 1 { "pod" } else { resource };
+                let name = (resource_title(resource) == resource).then(|| name.to_owned());
                 Some(
-                    view! { <dd>{amount(resource, Some(value))} {is_count.then(|| view! { <span class="unit">{resource.clone()}</span> })}</dd> },
+                    view! { <dd>{amount(resource, Some(value))} {name.map(|name| view! { <span class="unit">{name}</span> })}</dd> },
                 )
             };
             let lines: Vec<_> = types.iter().filter_map(line).collect();

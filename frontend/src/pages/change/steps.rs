@@ -29,7 +29,7 @@ pub fn Steps(steps: Vec<Step>, unconfirmed: Vec<String>) -> impl IntoView {
     let hidden = (!unconfirmed.is_empty()).then(|| {
         view! {
             <details>
-                <summary>{format!("{} that the scheduler does not show", count(unconfirmed.len(), "field"))}</summary>
+                <summary>{format!("{} not confirmed", count(unconfirmed.len(), "field"))}</summary>
                 <ul class="hint">{unconfirmed.into_iter().take(100).map(|field| view! { <li>{field}</li> }).collect_view()}</ul>
             </details>
         }
