@@ -9,6 +9,7 @@ use std::{
 };
 
 use queuewright_schema::limits::MAX_BYTES;
+use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::{Child, Command};
 
 use super::Fault;
@@ -60,9 +61,9 @@ struct Running {
 impl Drop for Running {
     fn drop(&mut self) {
         // There is an id only until the child is collected, so it cannot be another process's.
-        if let Some(id) = self.child.id().filter(|_| self.leads_group) {
-            // The standard library cannot signal a group.
-            std::process::Command::new("sh").args(["-c", &format!("kill -s KILL -- -{id}")]).output().ok();
+        if let Some(group) = self.child.id().filter(|_| self.leads_group).and_then(|id| Pid::from_raw(id.cast_signed()))
+        {
+            kill_process_group(group, Signal::KILL).ok();
         }
     }
 }
