@@ -81,14 +81,13 @@ struct Listen {
 }
 
 pub fn main() -> ExitCode {
+    use_huge_pages(false);
     match CommandLine::parse().command {
-        Command::File(command) => command.run(),
-        Command::Serve(serve) => {
-            // Huge pages speed up a command that reads one file, but would double what a server holds at rest.
-            #[cfg(target_os = "linux")]
-            rustix::thread::disable_transparent_huge_pages(true).ok();
-            block_on(serve.run())
+        Command::File(command) => {
+            use_huge_pages(true);
+            command.run()
         }
+        Command::Serve(serve) => block_on(serve.run()),
         Command::Doctor(doctor) => block_on(doctor.run()),
         Command::Healthcheck(address) => block_on(doctor::healthcheck(address)),
         Command::Backup(archive) => block_on(archive.back_up()),
@@ -96,6 +95,12 @@ pub fn main() -> ExitCode {
         Command::User { data, command } => block_on(command.run(&data.data_dir)),
         Command::Token { data, command } => block_on(command.run(&data.data_dir)),
     }
+}
+
+/// They speed up a command that reads one file, but would double what a server holds at rest.
+fn use_huge_pages(_wanted: bool) {
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(!_wanted).ok();
 }
 
 fn block_on(command: impl Future<Output = anyhow::Result<impl Termination>>) -> ExitCode {

@@ -62,6 +62,7 @@ impl Serve {
         }
         let console = Console::open(data_dir, &config).await?;
 
+        tokio::spawn(return_memory());
         let (running, stop) = Stop::new();
         let tasks = tokio::spawn(tasks::drive(console.clone(), stop.clone()));
         timeout(FIRST_POLL, first_polls(&console)).await.unwrap_or(Ok(()))?;
@@ -86,6 +87,14 @@ impl Serve {
             tracing::warn!("stopped with work in progress, which the next start takes up");
         }
         Ok(())
+    }
+}
+
+/// The allocator hands freed memory back only in the course of later allocations, of which an idle server makes few.
+async fn return_memory() {
+    loop {
+        sleep(Duration::from_secs(10)).await;
+        mimalloc::collect(true);
     }
 }
 

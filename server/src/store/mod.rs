@@ -74,7 +74,9 @@ impl Database {
             }
             result => result.with_context(|| format!("cannot set up {}", path.display()))?,
         }
-        let readers = SqlitePoolOptions::new().max_connections(8).connect_lazy_with(options.pragma("query_only", "on"));
+        // Each holds a thread and a megabyte. Being used in turn, none would ever time out as idle.
+        let readers = SqlitePoolOptions::new().max_connections(8).max_lifetime(Duration::from_secs(30));
+        let readers = readers.connect_lazy_with(options.pragma("query_only", "on"));
         Ok(Self { readers, writer })
     }
 
