@@ -1,6 +1,6 @@
 // A change's way through the API, on trees of every size. Each cluster is a plain file, so no time is a scheduler's.
 import { expect, test } from "../support/fixtures.ts";
-import { percentile, printRow, time } from "./figures.ts";
+import { medians, printRow, time } from "./figures.ts";
 import { allTrees } from "./trees.ts";
 
 test("changes", async ({ app }) => {
@@ -39,15 +39,7 @@ test("changes", async ({ app }) => {
       await withdraw();
       rounds.push(round);
     }
-    printRow(
-      name,
-      ...rounds[0].map((_, column) =>
-        percentile(
-          rounds.map((round) => round[column]),
-          0.5,
-        ),
-      ),
-    );
+    printRow(name, ...medians(rounds));
     await app.stop();
   }
 });

@@ -1,8 +1,9 @@
 // The editor's speed in Chromium. Run it on a release build, as `make bench` does.
-import type { Locator } from "@playwright/test";
+import { setTimeout as pause } from "node:timers/promises";
+import type { Locator, Page } from "@playwright/test";
 import { Editor } from "../support/editor.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { percentile, printRow } from "./figures.ts";
+import { medians, percentile, printRow } from "./figures.ts";
 import { allTrees } from "./trees.ts";
 
 /**
@@ -47,52 +48,72 @@ function timeInputs(input: Locator, values: string[], watched: string) {
   );
 }
 
+/** Logs when the tree is painted and takes input, and when the inspector is too, which follows the first validation. */
+function logWhenUsable() {
+  const painted = (selector: string) =>
+    new Promise<number>((resolve) => {
+      // At the priority of input, and so before the page's own timers.
+      const note = () => scheduler.postTask(() => resolve(performance.now()), { priority: "user-blocking" });
+      new MutationObserver((_, observer) => {
+        if (!document.querySelector(selector)) return;
+        observer.disconnect();
+        requestAnimationFrame(note);
+      }).observe(document, { childList: true, subtree: true });
+    });
+  Promise.all(["[role=treeitem]", ".inspector-form"].map(painted)).then((times) => console.info(times.join()));
+}
+
+/** From the navigation. Nothing asks the page meanwhile, since that would slow it. */
+async function timeUntilUsable(page: Page, path: string) {
+  // A new browser, and the page before, are busy for a while.
+  await pause(1000);
+  const logged = page.waitForEvent("console", (message) => message.type() === "info");
+  await page.goto(path, { waitUntil: "commit" });
+  return (await logged).text().split(",").map(Number);
+}
+
 test.beforeAll(() => {
   printRow(
-    "Tree",
+    "File",
     "Keystroke p95",
     "Search p95",
     "Leaving a field",
-    "First visit",
-    "Later visit",
+    "Tree",
+    "All",
+    "Tree, empty cache",
+    "All, empty cache",
     "Program (KB)",
     "Data (KB)",
   );
 });
 
-for (const { scheduler, name, text, leaf, field } of allTrees()) {
+for (const { scheduler, size, name, text, leaf, field } of allTrees()) {
   test(name, async ({ app, visit }) => {
     await app.start({
       "queuewright.toml": `[clusters.big]\nscheduler = "${scheduler}"\nfile = "queues"\n`,
       queues: text,
     });
     await expect(async () => app.api("editor", "GET", "/clusters/big/config")).toPass();
-    const editor = new Editor(await visit("editor", "/healthz"));
-    const { page } = editor;
-    await page.addInitScript(() => {
-      new MutationObserver((_, observer) => {
-        if (!document.querySelector("[role=treeitem]")) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => performance.mark("usable")));
-      }).observe(document, { childList: true, subtree: true });
-    });
-    const open = async () => {
-      await page.goto(`/clusters/big/queues?queue=${leaf}`);
-      const mark = await page.waitForFunction(() => performance.getEntriesByName("usable")[0]?.startTime, null, {
-        polling: 250,
-      });
-      return await mark.jsonValue();
-    };
-    const first = await open();
-    const kilobytes = (folder: string) =>
+    const path = `/clusters/big/queues?queue=${leaf}`;
+    const kilobytes = (page: Page, folder: string) =>
       page.evaluate((folder) => {
         const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
         const within = loaded.filter((entry) => entry.name.includes(folder));
         return Math.round(within.reduce((sum, entry) => sum + entry.encodedBodySize, 0) / 1000);
       }, folder);
-    const [program, data] = [await kilobytes("/assets/"), await kilobytes("/api/")];
-    const later = percentile([await open(), await open(), await open()], 0.5);
+    const [first, later]: number[][][] = [[], []];
+    let loaded: number[] = [];
+    for (let round = 0; round < (size > 5000 ? 1 : 3); round++) {
+      const page = await visit("editor", "/healthz");
+      await page.addInitScript(logWhenUsable);
+      first.push(await timeUntilUsable(page, path));
+      loaded = [await kilobytes(page, "/assets/"), await kilobytes(page, "/api/")];
+      later.push(await timeUntilUsable(page, path));
+      await page.close();
+    }
 
+    const editor = new Editor(await visit("editor", path));
+    const { page } = editor;
     if (scheduler !== "yunikorn") await editor.tab("Limits");
     const input = editor.inspector.locator(`[data-field="${field}"] input`);
     const mistakes = Array.from({ length: 60 }, (_, index) => `${index}x`);
@@ -115,10 +136,9 @@ for (const { scheduler, name, text, leaf, field } of allTrees()) {
       percentile(keystrokes, 0.95),
       percentile(searching, 0.95),
       percentile(commits, 0.5),
-      first,
-      later,
-      program,
-      data,
+      ...medians(later),
+      ...medians(first),
+      ...loaded,
     );
   });
 }

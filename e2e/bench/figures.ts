@@ -4,6 +4,16 @@ export function percentile(samples: number[], fraction: number) {
   return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * fraction) - 1];
 }
 
+/** Of each column. */
+export function medians(rows: number[][]) {
+  return rows[0].map((_, column) =>
+    percentile(
+      rows.map((row) => row[column]),
+      0.5,
+    ),
+  );
+}
+
 /** In milliseconds. */
 export async function time(work: () => unknown) {
   const start = performance.now();

@@ -100,7 +100,7 @@ test("100 clusters, 10,000 revisions and 50 users", async ({ app }) => {
 
 test("at rest with three clusters", async ({ app }) => {
   for (const { change } of await startWith(app, SCHEDULERS, 100)) await change();
-  await pause(35_000);
+  await pause(75_000);
   printRow("Memory at rest (MB)", app.memory() / 1e6);
 });
 
