@@ -11,7 +11,7 @@ if [[ -z ${QUEUEWRIGHT_ISOLATED:-} ]]; then
   export DEMO_DIR
   socat "TCP-LISTEN:$port,bind=127.0.0.1,reuseaddr,fork" "UNIX-CONNECT:$DEMO_DIR/console.sock" 2>/dev/null &
   relay=$!
-  trap 'kill $relay 2>/dev/null; rm -rf "$DEMO_DIR"' EXIT
+  trap 'kill $relay 2>/dev/null || true; rm -rf "$DEMO_DIR"' EXIT
   sleep 0.2
   kill -0 $relay 2>/dev/null || { echo "Port $port is taken. Try: make demo PORT=8081" >&2 && exit 1; }
   "$e2e/rig/isolated.sh" "$0" "$binary"
