@@ -23,7 +23,7 @@ pub(super) fn preparations(model: &Model, edit: &Edit) -> Vec<Edit> {
 }
 
 /// The keys at or below a path that belong to no listed queue.
-pub(super) fn unlisted_keys<'a>(model: &'a Model, path: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn unlisted_keys<'a>(model: &'a Model, path: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     texts(&model[0]).filter(move |(key, _)| key.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')))
 }
 

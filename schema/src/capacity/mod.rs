@@ -12,6 +12,7 @@ mod read;
 mod rules;
 mod shares;
 mod simulator;
+mod template;
 mod tree;
 mod variables;
 mod words;

@@ -155,4 +155,6 @@ fn a_created_queue_has_its_template() {
     let document = with(Capacity, "root.ml", &keys);
     assert_eq!(given(&document, "root.ml.a"), [r#"capacity "2w" root.ml"#]);
     assert_eq!(given(&document, "root.ml.a.b"), [r#"priority "3" root.ml"#]);
+    let own = document.apply(&[Edit::set(&document.model()[0], "root.ml.a.capacity", "5w")]).unwrap();
+    assert_eq!(given(&own, "root.ml.a"), [r#"capacity "5w" "#]);
 }

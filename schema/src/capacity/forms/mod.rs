@@ -8,15 +8,10 @@ mod packed;
 pub(super) use modes::as_weights;
 use serde_json::{Map, Value};
 
-use super::{
-    Capacity,
-    follow::unlisted_keys,
-    tree::{MANAGED, TEMPLATE},
-    with_tree,
-};
+use super::{Capacity, template, tree::MANAGED, with_tree};
 use crate::{
     Edit, Environment, Model, Node,
-    form::{Bequest, Division, Forms, Mode, Refusal, Switch, Unit, declared_above, unscaled},
+    form::{Bequest, Division, Forms, Mode, Refusal, Switch, Unit, unscaled},
     hadoop::{self, java, packed::unit_of, text, texts},
 };
 
@@ -64,22 +59,24 @@ impl Forms for Capacity {
         packed::pack(key, old, parts)
     }
 
-    /// Mirrors `AutoCreatedQueueTemplate`: the queue's own keys win, then a template for its kind, then the nearer one.
     fn template(&self, model: &Model, path: &str, is_parent: bool) -> Vec<Bequest> {
-        let Some((parent, levels)) = declared_above(model, path) else { return Vec::new() };
-        let mut sources = Vec::new();
-        if text(parent, MANAGED).and_then(java::boolean) == Some(true) {
-            sources.push((parent, TEMPLATE.to_owned()));
-        } else {
-            for kind in [if is_parent { "parent-template" } else { "leaf-template" }, "template"] {
-                let holders = std::iter::once(parent).chain(model.ancestors(parent)).filter(|holder| holder.is_queue());
-                let prefix = |stars: usize| format!("{}auto-queue-creation-v2.{kind}.", "*.".repeat(stars));
-                sources.extend(holders.zip(levels - 1..).map(|(holder, stars)| (holder, prefix(stars))));
+        let (Some((parent, _)), Some(settings)) = (path.rsplit_once('.'), model.nodes().first()) else {
+            return Vec::new();
+        };
+        let of_parent = |key: &str| match model.find(parent) {
+            Some(parent) => text(parent, key),
+            None => text(settings, &format!("{parent}.{key}")),
+        };
+        let is_managed = of_parent(MANAGED).and_then(java::boolean) == Some(true);
+        let deepest = template::deepest(|key| of_parent(key).or_else(|| text(settings, key)));
+        let sources = template::sources(parent, path, !is_parent, is_managed, deepest).into_iter().map(|source| {
+            let prefix = source.prefix();
+            // The settings hold the keys of queues that are not in the file.
+            match model.find(source.holder.trim_end_matches(".*")) {
+                Some(holder) => (holder, prefix[holder.path.len() + 1..].to_owned()),
+                None => (settings, prefix),
             }
-            if unlisted_keys(model, path).next().is_some() {
-                sources.insert(0, (&model[0], format!("{path}.")));
-            }
-        }
+        });
         let mut found: Vec<Bequest> = Vec::new();
         for (holder, prefix) in sources {
             for (holder_field, value) in texts(holder) {

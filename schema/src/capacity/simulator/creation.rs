@@ -1,4 +1,4 @@
-//! Creating a queue for a job. Mirrors `CapacitySchedulerQueueManager.createQueue` and `AutoCreatedQueueTemplate`.
+//! Creating a queue for a job. Mirrors `CapacitySchedulerQueueManager.createQueue`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use crate::{
     access::{Grant, GrantSource, Right},
     capacity::{
         amount::{Amount, Role},
-        tree::{CAPACITY, FLEXIBLE, MANAGED, MAXIMUM, STATE, TEMPLATE},
+        template::{V2, deepest, sources},
+        tree::{CAPACITY, FLEXIBLE, MANAGED, MAXIMUM, STATE},
     },
     hadoop::{self, Cluster, java, text},
     lineage,
@@ -15,7 +16,6 @@ use crate::{
     words::{count, counted},
 };
 
-const V2: &str = "auto-queue-creation-v2";
 const MOST_CHILDREN: i64 = 1000;
 
 /// A new queue's keys, each with its value and the path, which may have wildcards, that the template is on.
@@ -152,31 +152,17 @@ impl ResourceManager {
     }
 
     fn deepest(&self, path: &str) -> i64 {
-        let key = format!("{V2}.maximum-queue-depth");
-        self.key(path, &key).or_else(|| self.setting(&key)).and_then(java::integer).unwrap_or(2)
+        deepest(|key| self.key(path, key).or_else(|| self.setting(key)))
     }
 
-    /// The first value found wins: on the queue's own path, then for its kind, then for both; wildcards last in each.
     fn template(&self, parent: &str, path: &str, leaf: bool) -> Template<'_> {
-        let mut sources = Vec::new();
-        if self.queues.get(parent).is_some_and(|parent| self.is_managed(parent)) {
-            sources.push((parent.to_owned(), TEMPLATE.to_owned()));
-        } else {
-            sources.push((path.to_owned(), String::new()));
-            let levels = usize::try_from(self.deepest(parent)).unwrap_or(0);
-            for kind in [if leaf { "leaf-template" } else { "parent-template" }, "template"] {
-                let holders = lineage(parent).take(levels.saturating_add(1)).enumerate();
-                sources.extend(
-                    holders.map(|(level, above)| (format!("{above}{}", ".*".repeat(level)), format!("{V2}.{kind}."))),
-                );
-            }
-        }
+        let is_managed = self.queues.get(parent).is_some_and(|parent| self.is_managed(parent));
         let mut template = Template::new();
-        for (holder, group) in sources {
-            let prefix = format!("{holder}.{group}");
+        for source in sources(parent, path, leaf, is_managed, self.deepest(parent)) {
+            let prefix = source.prefix();
             let keys = self.for_new_queues.range(prefix.clone()..);
             for (key, value) in keys.map_while(|(key, value)| Some((key.strip_prefix(&prefix)?, value))) {
-                template.entry(key).or_insert_with(|| (value, holder.clone()));
+                template.entry(key).or_insert_with(|| (value, source.holder.clone()));
             }
         }
         template

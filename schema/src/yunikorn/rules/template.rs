@@ -3,7 +3,7 @@
 use super::{amount_of, digest::digest, fix_amount};
 use crate::{
     Diagnostic, Edit, Model, Node, Rule, Version,
-    yunikorn::fields::{Fields, amount, amounts},
+    yunikorn::fields::{Fields, amount, amounts, is_parent},
 };
 
 const TEMPLATE_ON_LEAF: Rule =
@@ -21,9 +21,9 @@ pub(super) const RULES: &[&Rule] = &[&TEMPLATE_ON_LEAF, &TEMPLATE_NOT_KEPT, &TEM
 const FIELD: &str = "childtemplate";
 
 pub(super) fn check(model: &Model, _: Version, found: &mut Vec<Diagnostic>) {
-    for queue in model.queues() {
-        let digest = digest(queue);
-        match (digest.has_template, digest.parent_flag == Some(true) || queue.is_root() || !queue.children.is_empty()) {
+    let could_matter = |queue: &&Node| digest(queue).has_template || digest(queue).parent_flag.is_some();
+    for queue in model.queues().filter(could_matter) {
+        match (digest(queue).has_template, is_parent(queue)) {
             (true, true) => found.extend(over_max(queue)),
             (true, false) => found.push(
                 TEMPLATE_ON_LEAF
