@@ -3,14 +3,12 @@
 use super::{
     amount::{Amount, Fault},
     keys::LABELS,
-    tree::{CAPACITY, DEFAULT_LABEL, FLEXIBLE, MANAGED, MAXIMUM, STATE},
+    tree::{ACLS, CAPACITY, DEFAULT_LABEL, FLEXIBLE, MANAGED, MAXIMUM, STATE},
 };
 use crate::{
     Node,
     hadoop::{PerCluster, acl, java, texts},
 };
-
-pub(super) const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
 
 #[derive(Default)]
 pub(super) struct Digest {

@@ -188,7 +188,7 @@ impl Scheduler for Capacity {
         };
         match key {
             _ if !node.is_queue() => in_site().or(from_catalogue),
-            "acl_submit_applications" | "acl_administer_queue" if node.is_root() => by_default("*"),
+            _ if tree::ACLS.contains(&key) && node.is_root() => by_default("*"),
             "ordering-policy" if self.is_parent(node) => from_catalogue.or_else(|| by_default("utilization")),
             "ordering-policy" => by_default("fifo"),
             _ if words::WITH_GLOBAL.contains(&key) && has_global(key) => {

@@ -147,7 +147,7 @@ fn add_queue<'a>(plan: &mut Plan, tree: &Tree<'a>, queue: &tree::Queue<'a>, allo
             order: order(text(node, POLICY)),
         },
         template,
-        acls: ["acl_submit_applications", "acl_administer_queue"].map(|key| text(node, key).map(str::to_owned)),
+        acls: tree::ACLS.map(|key| text(node, key).map(str::to_owned)),
         per_user: factor.map(|factor| Amounts::from_fn(|resource| (own.min[resource] as f64 * factor) as i64)),
         priority: text(node, "priority").and_then(java::integer).filter(|_| by_priority()).unwrap_or(0),
         protected: protection(node) == Some(true),

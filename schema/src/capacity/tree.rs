@@ -15,6 +15,7 @@ use crate::{
 pub(super) const CAPACITY: &str = "capacity";
 pub(super) const MAXIMUM: &str = "maximum-capacity";
 pub(super) const DEFAULT_LABEL: &str = "default-node-label-expression";
+pub(super) const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
 pub(super) const STATE: &str = "state";
 pub(super) const MANAGED: &str = "auto-create-child-queue.enabled";
 pub(super) const FLEXIBLE: &str = "auto-queue-creation-v2.enabled";

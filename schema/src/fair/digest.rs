@@ -4,14 +4,13 @@ use super::{
     read::{ALSO_A_LEAF, RESERVATION, TYPE},
     resources::{Resource, Unnamed},
     rules::values,
-    tree::{MAX, MIN, Policy, SCHEDULING, WEIGHT},
+    tree::{ACLS, MAX, MIN, Policy, SCHEDULING, WEIGHT},
 };
 use crate::{
     Node,
     hadoop::{Cluster, PerCluster, acl, java, text, texts},
 };
 
-pub(super) const ACLS: [&str; 2] = ["aclSubmitApps", "aclAdministerApps"];
 pub(super) const LEAF_SETTINGS: [&str; 2] = ["maxAMShare", RESERVATION];
 
 pub(super) struct Digest {

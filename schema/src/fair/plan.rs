@@ -153,7 +153,7 @@ fn add_queues(plan: &mut Plan, model: &Model, environment: &Environment) {
                 caps: caps(field("maxChildResources"), cluster).unwrap_or(plan.defaults.caps),
                 ..plan.defaults.clone()
             }),
-            acls: ["aclSubmitApps", "aclAdministerApps"].map(|key| field(key).map(str::to_owned)),
+            acls: tree::ACLS.map(|key| field(key).map(str::to_owned)),
             protected: field("allowPreemptionFrom").is_some_and(|flag| java::boolean(flag) != Some(true)),
             preemption_delay: node.and_then(delay),
             master_share: master_share(field("maxAMShare")),

@@ -12,6 +12,7 @@ use crate::{
     hadoop::{Amounts, Cluster, V3_4, java, text, texts},
 };
 
+pub(super) const ACLS: [&str; 2] = ["aclSubmitApps", "aclAdministerApps"];
 pub(super) const WEIGHT: &str = "weight";
 pub(super) const MIN: &str = "minResources";
 pub(super) const MAX: &str = "maxResources";

@@ -13,9 +13,9 @@ mod sizes;
 pub(super) mod transition;
 
 use super::{
-    digest::{ACLS, digest},
+    digest::digest,
     read,
-    tree::Tree,
+    tree::{ACLS, Tree},
 };
 use crate::{
     Diagnostic, Rule,

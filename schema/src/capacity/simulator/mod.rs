@@ -15,7 +15,7 @@ use super::{
     keys::{PREFIX, key_of},
     mapping::{self, Action, Fallback, JSON, MappingRule, Matcher},
     shares::{Allotment, allot},
-    tree::{FLEXIBLE, Kind, MANAGED, Queue, STATE, Tree},
+    tree::{ACLS, FLEXIBLE, Kind, MANAGED, Queue, STATE, Tree},
 };
 use crate::{
     Environment, Model, NodeId, Resources,
@@ -27,7 +27,6 @@ use crate::{
 };
 
 pub(super) const OVERRIDE: &str = "queue-mappings-override.enable";
-const ACLS: [&str; 2] = ["acl_submit_applications", "acl_administer_queue"];
 /// What a job asks for when it names no queue.
 const DEFAULT: &str = "default";
 

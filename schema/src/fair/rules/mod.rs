@@ -5,10 +5,7 @@ mod queues;
 pub(super) mod transition;
 pub(super) mod values;
 
-use super::{
-    digest::{ACLS, digest},
-    read,
-};
+use super::{digest::digest, read, tree::ACLS};
 use crate::{
     Diagnostic, Model, Rule,
     hadoop::{Cluster, acl, fields},

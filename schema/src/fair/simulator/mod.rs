@@ -32,7 +32,7 @@ pub(super) fn access(model: &Model, cluster: &Cluster) -> Access {
     // Under a root that is spelt otherwise, the lists are filed under names that no live queue has.
     let filed = model.find("root").is_some();
     let written = |queue: &Node, field: &str| text(queue, field).filter(|_| filed).map(hadoop::access::admitted);
-    hadoop::access::access(model, cluster, ["aclSubmitApps", "aclAdministerApps"], written, Some(Right::Submit))
+    hadoop::access::access(model, cluster, tree::ACLS, written, Some(Right::Submit))
 }
 
 pub(super) fn creation_sites(model: &Model, environment: &Environment) -> Sites {
