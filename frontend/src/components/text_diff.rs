@@ -30,6 +30,6 @@ pub fn text_diff(old: &str, new: &str) -> AnyView {
         }
         .into_any()
     };
-    view! { <div class="diff" role="group" aria-label="Text diff" tabindex="0"><div>{in_portions(lines, 400, line)}</div></div> }
+    view! { <div class="diff" role="group" aria-label="Text diff" tabindex="0"><div>{in_portions(lines, 200, line)}</div></div> }
         .into_any()
 }

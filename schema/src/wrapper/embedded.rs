@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use super::{Form, Found, incomplete};
 use crate::{
     SchedulerKind,
     text::{
-        line_ending,
+        line_ending, replaced_lines,
         yaml::{self, Id, Kind, View},
     },
 };
@@ -155,18 +153,19 @@ fn in_block(outer: &str, start: usize, indentation: usize, old: &str, new: &str)
     let written: Vec<&str> = outer[start..].split_inclusive('\n').take(old.len()).collect();
     let (end, ending) = (start + written.iter().map(|line| line.len()).sum::<usize>(), line_ending(outer));
     let mut result = outer[..start].to_owned();
-    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let (tag, old_lines, new_lines) = operation.as_tag_tuple();
+    let mut push = |line: &str| {
         if !result.ends_with('\n') {
             result += ending;
         }
-        if tag == DiffTag::Equal {
-            result.extend(written.get(old_lines).into_iter().flatten().copied());
-        } else {
-            for line in &new[new_lines] {
-                result += &format!("{}{line}{ending}", " ".repeat(if line.is_empty() { 0 } else { indentation }));
-            }
+        result += line;
+    };
+    let mut kept_from = 0;
+    for [removed, added] in replaced_lines(&old, &new).into_iter().chain([[old.len()..old.len(), 0..0]]) {
+        written.get(kept_from..removed.start).into_iter().flatten().for_each(|line| push(line));
+        for line in &new[added] {
+            push(&format!("{}{line}{ending}", " ".repeat(if line.is_empty() { 0 } else { indentation })));
         }
+        kept_from = removed.end;
     }
     if !outer[..end].ends_with('\n') {
         result.truncate(result.trim_end_matches(['\r', '\n']).len());
