@@ -9,7 +9,7 @@ if (!`${location.pathname}/`.startsWith(`${prefix}/`))
 // What the first page would ask for in turn is fetched at once, while the program loads.
 const edited = /^(\/clusters\/[^/]+)\/queues$/.exec(location.pathname.slice(prefix.length))?.[1];
 const early = new Map(
-  ["/session", "/clusters", ...(edited ? [`${edited}/config`, `${edited}/draft`] : [])]
+  ["/session", "/clusters", ...(edited ? [`${edited}/config?tree=true`, `${edited}/draft`] : [])]
     .map((path) => `${prefix}/api/v1${path}`)
     .map((url) => [
       url,

@@ -1,7 +1,10 @@
 //! Calls to the server's API, and the one place where failures become sentences.
 
 use gloo_net::http::{Method, RequestBuilder};
-use queuewright_schema::wire::{CSRF_HEADER, Problem, ProblemCode};
+use queuewright_schema::{
+    Document, SchedulerKind,
+    wire::{CSRF_HEADER, Config, Problem, ProblemCode, RevisionId},
+};
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 
@@ -40,6 +43,18 @@ pub fn url(path: &str) -> String {
 /// The path of something that belongs to a cluster.
 pub fn of_cluster(cluster: &str, rest: &str) -> String {
     format!("/clusters/{}{rest}", crate::links::encode(cluster))
+}
+
+/// Of a revision, or of the live one, with the tree that spares parsing its text.
+pub fn queues_path(cluster: &str, revision: Option<RevisionId>) -> String {
+    let rest = revision.map_or_else(|| "/config".to_owned(), |revision| format!("/revisions/{revision}"));
+    of_cluster(cluster, &format!("{rest}?tree=true"))
+}
+
+/// The live revision and its queues.
+pub async fn live_queues(cluster: &str, kind: SchedulerKind) -> ApiResult<(RevisionId, Document)> {
+    let Config { revision, text, tree } = get(&queues_path(cluster, None)).await?;
+    Ok((revision, Document::outlined(kind, text, tree)))
 }
 
 pub async fn get<T: DeserializeOwned>(path: &str) -> ApiResult<T> {

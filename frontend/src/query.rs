@@ -125,7 +125,8 @@ impl<T: Data> Query<T> {
     }
 }
 
-fn placeholder(arrived: bool, error: Option<ApiError>, again: Trigger) -> AnyView {
+/// What stands in for data that has not arrived, or above data that could not be refreshed.
+pub fn placeholder(arrived: bool, error: Option<ApiError>, again: Trigger) -> AnyView {
     match (arrived, error) {
         (true, None) => ().into_any(),
         (true, Some(error)) => {

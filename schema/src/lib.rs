@@ -43,7 +43,7 @@ pub mod yunikorn;
 pub use bundle::{Bundle, Documents};
 pub use diagnostic::{Aftermath, Diagnostic, Fix, Rule, Severity, mark_preexisting};
 pub use diff::{Difference, DifferenceKind, diff, diff_models, edits_between};
-pub use document::Document;
+pub use document::{Document, Outline};
 pub use draft::{Checkpoint, Draft};
 pub use edit::{Edit, EditError, NewQueue, Operation};
 pub use environment::{Environment, Version};

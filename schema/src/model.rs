@@ -185,6 +185,10 @@ impl Model {
         self.nodes.get(node.id).filter(same_path).or_else(|| self.find(&node.path))
     }
 
+    pub(crate) fn folds_case(&self) -> bool {
+        self.folds_case
+    }
+
     pub(crate) fn share_fields(&mut self, other: &Self) {
         if other.nodes.is_empty() {
             return;

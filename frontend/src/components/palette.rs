@@ -127,8 +127,11 @@ fn tree_of(cluster: Cluster) -> Signal<Option<Document>> {
     if let Some(edited) = EDITED_TREE.get_untracked() {
         return Signal::stored(Some(edited));
     }
-    let config = Query::<Config>::once(move || api::of_cluster(&cluster.name, "/config"));
-    Memo::new(move |_| config.get().map(|config| Document::parse(cluster.scheduler, config.text.as_str()))).into()
+    let config = Query::<Config>::once(move || api::queues_path(&cluster.name, None));
+    Memo::new(move |_| {
+        config.get().map(|config| Document::outlined(cluster.scheduler, config.text.as_str(), config.tree.clone()))
+    })
+    .into()
 }
 
 fn queues(cluster: &str, model: &Model, typed: &str, matches: impl Fn(&str) -> bool) -> Vec<Destination> {

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use leptos::{ev, prelude::*, task::spawn_local};
 use queuewright_schema::{
     Document, Draft, SchedulerKind,
-    wire::{Change, ChangeId, Config, ProblemCode, RevisionId, RevisionText, Role, SavedDraft},
+    wire::{Change, ChangeId, ProblemCode, RevisionId, RevisionText, Role, SavedDraft},
 };
 
 use super::state::Editor;
@@ -21,6 +21,7 @@ const RETRY: Duration = Duration::from_secs(2);
 /// What the editor starts with.
 #[derive(Clone)]
 pub struct Opening {
+    pub live: Document,
     pub base: RevisionId,
     pub draft: Draft,
     /// The change that the draft is a new version of.
@@ -49,10 +50,9 @@ pub async fn open(
         api::of_cluster(&cluster, &change.map_or_else(|| "/draft".to_owned(), |id| format!("/draft?change={id}")));
     let place = Place { key: format!("draft {user} {path}"), path };
     let local = browser::recall(&place.key).and_then(|json| serde_json::from_str::<SavedDraft>(&json).ok());
-    let config_path = api::of_cluster(&cluster, "/config");
     let (live, remote) =
-        futures_util::join!(api::get::<Config>(&config_path), api::get::<Option<SavedDraft>>(&place.path));
-    let (live, unsent, saved) = (live?, local.is_some(), local.or(remote?));
+        futures_util::join!(api::live_queues(&cluster, scheduler), api::get::<Option<SavedDraft>>(&place.path));
+    let ((revision, live), unsent, saved) = (live?, local.is_some(), local.or(remote?));
     let change = match change {
         Some(id) => Some(Arc::new(api::get::<Change>(&format!("/changes/{id}")).await?)),
         None => None,
@@ -65,13 +65,15 @@ pub async fn open(
             change.edits.is_none().then(|| change.text.clone()),
             change.edits.clone().unwrap_or_default(),
         ),
-        (None, None) => (live.revision, None, Vec::new()),
+        (None, None) => (revision, None, Vec::new()),
     };
-    let base_text = match base == live.revision {
-        true => live.text,
-        false => api::get::<RevisionText>(&api::of_cluster(&cluster, &format!("/revisions/{base}"))).await?.text,
-    };
-    let mut draft = Draft::new(Document::parse(scheduler, base_text));
+    let mut draft = Draft::new(match base == revision {
+        true => live.clone(),
+        false => {
+            let RevisionText { text, tree, .. } = api::get(&api::queues_path(&cluster, Some(base))).await?;
+            Document::outlined(scheduler, text, tree)
+        }
+    });
     if let Some(text) = text {
         draft = draft.rewrite(&text);
     }
@@ -79,7 +81,7 @@ pub async fn open(
         Ok(edited) => (edited, None),
         Err(error) => (draft, (!edits.is_empty()).then(|| error.to_string())),
     };
-    Ok(Opening { base, draft, change, lost, place, saved, unsent })
+    Ok(Opening { live, base, draft, change, lost, place, saved, unsent })
 }
 
 impl Opening {

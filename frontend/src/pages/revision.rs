@@ -25,10 +25,10 @@ pub fn RevisionPage() -> impl IntoView {
 
 fn fetch(revision: RevisionId) -> Query<RevisionText> {
     let name = session::cluster_name();
-    Query::once(move || api::of_cluster(&name.read_value(), &format!("/revisions/{revision}")))
+    Query::once(move || api::queues_path(&name.read_value(), Some(revision)))
 }
 
-fn content(RevisionText { revision, text, documents }: RevisionText) -> impl IntoView {
+fn content(RevisionText { revision, text, tree, documents }: RevisionText) -> impl IntoView {
     let (name, kind, parameter) =
         (session::cluster_name(), session::cluster().get_untracked().scheduler, Parameter::new("against"));
     let (id, parent, file_name) = (revision.revision, revision.parent, kind.scheduler().file_name());
@@ -41,13 +41,13 @@ fn content(RevisionText { revision, text, documents }: RevisionText) -> impl Int
             others.map(|other| (other.revision.to_string(), format!("Against {}: {}", other.revision, other.title)));
         parent.is_none().then(|| (String::new(), "Compare with…".to_owned())).into_iter().chain(choices).collect()
     });
-    let bundle = StoredValue::new(Bundle { queues: Document::parse(kind, text), documents });
+    let bundle = StoredValue::new(Bundle { queues: Document::outlined(kind, text, tree), documents });
     let comparison = move || {
         match against.get() {
         None => view! { <Card title=file_name flush=true>{text_diff("", bundle.read_value().queues.text())}</Card> }.into_any(),
         Some(other) => fetch(other)
             .show(move |other| {
-                let old = Bundle { queues: Document::parse(kind, other.text.as_str()), documents: other.documents.clone() };
+                let old = Bundle { queues: Document::outlined(kind, other.text.as_str(), other.tree.clone()), documents: other.documents.clone() };
                 let new = bundle.get_value();
                 let (differences, lines) = (new.differences_from(&old), text_diff(old.queues.text(), new.queues.text()));
                 view! {

@@ -1,9 +1,11 @@
 //! The operator's text together with what it means.
 
 mod apply;
+mod outline;
 
 use std::{ops::Range, sync::Arc};
 
+pub use self::outline::Outline;
 use crate::{
     Diagnostic, Environment, Model, Node, Reading, Rollout, Rule, Scheduler, SchedulerKind,
     limits::{MAX_BYTES, MAX_DEPTH, MAX_QUEUES, too_many_queues},

@@ -142,6 +142,9 @@ pub enum NoticeLevel {
 pub struct Config {
     pub revision: RevisionId,
     pub text: String,
+    /// Only with `?tree=true`, and not for a text that cannot be read, or whose values JSON might alter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<crate::Outline>,
 }
 
 /// `GET /clusters/{name}/queues`: the scheduler's queues at the last poll that reached it.

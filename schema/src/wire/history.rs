@@ -59,6 +59,9 @@ pub struct RevisionText {
     pub revision: Revision,
     /// The queues.
     pub text: String,
+    /// Only with `?tree=true`, and not for a text that cannot be read, or whose values JSON might alter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<crate::Outline>,
     /// What else it holds, such as `settings`.
     pub documents: Documents,
 }

@@ -11,6 +11,7 @@ use queuewright_schema::{
 };
 
 use crate::{
+    corpus,
     random_edits::random_edit,
     support::{newest, sample},
 };
@@ -228,5 +229,55 @@ fn no_input_panics() {
                 }
             }
         }
+    }
+}
+
+fn through_json(document: &Document) -> Document {
+    let outline = serde_json::from_str(&serde_json::to_string(&document.outline()).unwrap()).unwrap();
+    Document::outlined(document.kind(), document.text(), outline)
+}
+
+#[test]
+fn a_document_from_its_outline_is_checked_and_edited_as_the_parsed_one() {
+    let mut outlined = 0;
+    for_each_edit(&documents(), 5, |before, edit, after| {
+        let (sent, environment) = (through_json(before), newest(before.kind()));
+        let paths =
+            |document: &Document| document.model().nodes().iter().map(|node| node.path.clone()).collect::<Vec<_>>();
+        assert!(sent.model() == before.model() && paths(&sent) == paths(before), "{}", before.text());
+        assert_eq!(sent.check(&environment), before.check(&environment));
+        assert_eq!(sent.apply(std::slice::from_ref(edit)).unwrap().text(), after.text());
+        outlined += usize::from(before.outline().is_some());
+    });
+    assert!(outlined > 100, "{outlined}");
+}
+
+#[test]
+fn public_files_keep_their_problems_through_an_outline() {
+    for &kind in SchedulerKind::ALL {
+        let Some(folder) = corpus::path(&format!("public/{kind}")) else { continue };
+        let texts = folder.read_dir().unwrap().filter_map(|file| fs::read_to_string(file.unwrap().path()).ok());
+        let outlined: Vec<_> =
+            texts.map(|text| Document::parse(kind, text)).filter(|parsed| parsed.outline().is_some()).collect();
+        assert!(!outlined.is_empty());
+        for parsed in outlined {
+            let sent = through_json(&parsed);
+            assert!(sent.model() == parsed.model(), "{}", parsed.text());
+            assert_eq!(sent.check(&newest(kind)), parsed.check(&newest(kind)));
+        }
+    }
+}
+
+#[test]
+fn an_outline_keeps_the_problems_of_the_text_and_is_left_out_where_it_would_lose_something() {
+    let with = |line: &str| {
+        let text = format!("partitions:\n  - name: default\n    queues:\n      - name: root\n        {line}\n");
+        Document::parse(SchedulerKind::Yunikorn, text)
+    };
+    let (twice, environment) = (with("name: again"), newest(SchedulerKind::Yunikorn));
+    assert!(twice.outline().is_some() && twice.check(&environment)[0].line == Some(5));
+    assert_eq!(through_json(&twice).check(&environment), twice.check(&environment));
+    for line in ["other: 0.1", &format!("other: {}{}", "[".repeat(130), "]".repeat(130)), "]"] {
+        assert_eq!(with(line).outline(), None, "{line}");
     }
 }

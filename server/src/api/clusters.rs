@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use axum::{extract::State, http::StatusCode};
-use queuewright_schema::{SchedulerKind, wire::*};
+use queuewright_schema::{Outline, SchedulerKind, wire::*};
 use serde_json::Value;
 
 use super::{
@@ -13,6 +13,8 @@ use super::{
 };
 use crate::{
     accounts::Actor,
+    compute,
+    console::{self, Console},
     error::{Error, Result},
     store::{bundles, revisions},
     workflow::{drift, live_revision, views},
@@ -46,12 +48,42 @@ pub async fn get_cluster(State(console): App, OnCluster(cluster, actor): OnClust
     Ok(Json(only.context("the cluster is missing from the database")?))
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Detail {
+    /// Adds the queues as the console reads them.
+    #[serde(default)]
+    tree: bool,
+}
+
+impl Detail {
+    async fn queues(
+        self,
+        console: &Console,
+        cluster: &console::Cluster,
+        bundle: &str,
+    ) -> Result<(String, Option<Outline>)> {
+        if !self.tree {
+            return Ok((cluster.queues_text(&mut *console.db.read().await?, bundle).await?, None));
+        }
+        let queues = cluster.bundle(&console.db, bundle).await?.queues;
+        Ok(compute(move || (queues.text().to_owned(), queues.outline())).await)
+    }
+}
+
 /// The live revision's text
-#[utoipa::path(get, path = "/clusters/{name}/config", tag = "clusters", responses((status = OK, body = Config)))]
-pub async fn get_config(State(console): App, OnCluster(cluster, _): OnCluster) -> Result<Json<Config>> {
-    let mut view = console.db.read().await?;
-    let live = live_revision(&mut view, &cluster).await?;
-    Ok(Json(Config { revision: live.number, text: cluster.queues_text(&mut view, &live.bundle).await? }))
+#[utoipa::path(
+    get, path = "/clusters/{name}/config", tag = "clusters",
+    params(Detail), responses((status = OK, body = Config))
+)]
+pub async fn get_config(
+    State(console): App,
+    OnCluster(cluster, _): OnCluster,
+    Query(detail): Query<Detail>,
+) -> Result<Json<Config>> {
+    let live = live_revision(&mut *console.db.read().await?, &cluster).await?;
+    let (text, tree) = detail.queues(&console, &cluster, &live.bundle).await?;
+    Ok(Json(Config { revision: live.number, text, tree }))
 }
 
 /// The running scheduler's queues, as of the last poll
@@ -89,18 +121,26 @@ pub async fn list_revisions(
 }
 
 /// Show a revision with its text
-#[utoipa::path(get, path = "/clusters/{name}/revisions/{revision}", tag = "clusters", responses((status = OK, body = RevisionText)))]
+#[utoipa::path(
+    get, path = "/clusters/{name}/revisions/{revision}", tag = "clusters",
+    params(Detail), responses((status = OK, body = RevisionText))
+)]
 pub async fn get_revision(
     State(console): App,
     OnCluster(cluster, _): OnCluster,
     Path((_, number)): Path<(String, RevisionId)>,
+    Query(detail): Query<Detail>,
 ) -> Result<Json<RevisionText>> {
-    let db = &mut *console.db.read().await?;
-    let found = revisions::get(db, cluster.id, number).await?.zip(revisions::bundle(db, cluster.id, number).await?);
+    let mut view = console.db.read().await?;
+    let found = revisions::get(&mut view, cluster.id, number)
+        .await?
+        .zip(revisions::bundle(&mut view, cluster.id, number).await?);
     let (revision, bundle) =
         found.ok_or_else(|| Error::not_found(format!("{} has no revision {number}.", cluster.name)))?;
-    let (text, documents) = (cluster.queues_text(db, &bundle).await?, bundles::documents(db, &bundle).await?);
-    Ok(Json(RevisionText { revision, text, documents }))
+    let documents = bundles::documents(&mut view, &bundle).await?;
+    drop(view);
+    let (text, tree) = detail.queues(&console, &cluster, &bundle).await?;
+    Ok(Json(RevisionText { revision, text, tree, documents }))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]

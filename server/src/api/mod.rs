@@ -137,7 +137,7 @@ pub fn router(console: Arc<Console>) -> Router {
             Error::new(ProblemCode::MethodNotAllowed, "This path does not take that method.")
         })
         .layer(CatchPanicLayer::custom(|_| Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(1)))
         .layer(TraceLayer::new_for_http().on_failure(()))
         .merge(crate::assets::router())
         .with_state(console.clone());

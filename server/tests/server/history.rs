@@ -69,3 +69,15 @@ async fn the_audit_log_is_filtered_and_its_export_holds_no_formula() {
     let details: Vec<_> = reader.records().map(|row| row.unwrap()[7].to_owned()).collect();
     assert_eq!(details, [comments[4], "'@all", "'-1", "'+1", "'=SUM(A1:A9)"]);
 }
+
+#[tokio::test]
+async fn a_revision_comes_with_its_tree_only_if_asked() {
+    let console = Fixture::new().await;
+    console.push(&resized(128)).await;
+    for (path, memory) in [("config", "128Gi"), ("revisions/1", "64Gi")] {
+        assert_eq!(console.get(&format!("/clusters/main/{path}")).await.get("tree"), None);
+        let nodes = &console.get(&format!("/clusters/main/{path}?tree=true")).await["tree"]["nodes"];
+        assert_eq!(column(nodes, "name"), json!(["default", "root", "batch", "adhoc"]));
+        assert_eq!(nodes[2]["fields"]["resources"]["max"]["memory"], memory);
+    }
+}

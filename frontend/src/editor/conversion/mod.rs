@@ -2,15 +2,15 @@
 
 mod report;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use leptos::prelude::*;
+use leptos::{leptos_dom::helpers::debounce, prelude::*};
 use queuewright_schema::{
     Diagnostic, Document, Environment, Resources,
-    convert::{self, Comparison, Conversion, ConvertError, can_convert},
+    convert::{self, Conversion, ConvertError, can_convert},
     resources::{MEMORY, VCORE},
     unified,
-    wire::{Cluster, Config},
+    wire::Cluster,
     wrapper::Wrapped,
 };
 
@@ -32,6 +32,8 @@ use crate::{
 const GIB: f64 = (1_u64 << 30) as f64;
 /// In the menu. Any other is reached from its own side.
 const MOST_TARGETS: usize = 5;
+/// Converting a large tree takes longer than typing the next digit of a size.
+const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 struct Source {
@@ -153,9 +155,8 @@ fn ChooseCluster(converter: Converter, suggested: Option<String>) -> impl IntoVi
         (RwSignal::new(first.map(|(name, _)| name.clone()).unwrap_or_default()), Request::default());
     let fetch = move || {
         let Some(cluster) = clusters.iter().find(|cluster| cluster.name == chosen.get()).cloned() else { return };
-        let path = api::of_cluster(&cluster.name, "/config");
-        request.run(async move { api::get::<Config>(&path).await }, move |config| {
-            let document = Document::parse(cluster.scheduler, config.text);
+        let name = cluster.name.clone();
+        request.run(async move { api::live_queues(&name, cluster.scheduler).await }, move |(_, document)| {
             converter.open(Source {
                 origin: format!("the cluster {}", cluster.name),
                 document,
@@ -175,7 +176,7 @@ fn ChooseCluster(converter: Converter, suggested: Option<String>) -> impl IntoVi
 enum Outcome {
     /// A unified file for this very scheduler, with its problems.
     Same(Vec<Diagnostic>),
-    Converted(Box<Conversion>, Comparison),
+    Converted(Box<Conversion>),
     Refused(ConvertError),
 }
 
@@ -198,10 +199,7 @@ fn outcome(source: &Source, target: &Cluster, size: Option<Resources>) -> Outcom
         environment.version = convert::newest_that_loads(document, &environment);
     }
     match convert::convert(document, &environment, target.scheduler, target.environment.version) {
-        Ok(conversion) => {
-            let comparison = conversion.compare();
-            Outcome::Converted(Box::new(conversion), comparison)
-        }
+        Ok(conversion) => Outcome::Converted(Box::new(conversion)),
         Err(ConvertError::Invalid(errors)) => Outcome::Refused(ConvertError::Invalid(in_file(errors))),
         Err(error) => Outcome::Refused(error),
     }
@@ -231,7 +229,7 @@ fn ReportDialog(converter: Converter, source: Arc<Source>) -> impl IntoView {
         target.name
     );
     let source = StoredValue::new(source);
-    let outcome = Memo::new(move |_| {
+    let typed_size = Memo::new(move |_| {
         let amount = |typed: RwSignal<String>, unit: f64| {
             typed
                 .read()
@@ -241,20 +239,25 @@ fn ReportDialog(converter: Converter, source: Arc<Source>) -> impl IntoView {
                 .filter(|number| (1.0..1e9).contains(number))
                 .map(|number| (number * unit) as i64)
         };
-        let size = amount(memory, GIB).zip(amount(cores, 1000.0)).map(|(memory, cores)| {
+        amount(memory, GIB).zip(amount(cores, 1000.0)).map(|(memory, cores)| {
             known.clone().into_iter().chain([(MEMORY.to_owned(), memory), (VCORE.to_owned(), cores)]).collect()
-        });
-        Arc::new(outcome(&source.read_value(), &target, size))
+        })
     });
+    let size = RwSignal::<Option<Resources>>::new(typed_size.get_untracked());
+    let take_size = move || size.maybe_update(|size| std::mem::replace(size, typed_size.get_untracked()) != *size);
+    let mut after_pause = debounce(PAUSE, move |()| take_size());
+    Effect::watch(move || typed_size.get(), move |_, _, _| after_pause(()), false);
+    let outcome = Memo::new(move |_| Arc::new(outcome(&source.read_value(), &target, size.get())));
     let refusal =
         Signal::derive(
             move || if let Outcome::Refused(error) = &*outcome.get() { Some(error.to_string()) } else { None },
         );
     let open = move || {
+        take_size();
         let source = source.get_value();
         match &*outcome.get() {
             Outcome::Same(_) => replace_text(editor, source.document.text(), &source.origin),
-            Outcome::Converted(conversion, _) => {
+            Outcome::Converted(conversion) => {
                 replace_text(editor, &conversion.text, &format!("{}, converted", source.origin))
             }
             Outcome::Refused(_) => return,
@@ -284,8 +287,8 @@ fn body(outcome: &Outcome) -> AnyView {
             let text = "This unified file is for the cluster's own scheduler, so every setting carries over.";
             listed(Tone::Success, text.to_owned(), problems.clone())
         }
-        Outcome::Converted(conversion, comparison) => {
-            let (queues, comparison) = (conversion.queues.clone(), comparison.clone());
+        Outcome::Converted(conversion) => {
+            let (queues, comparison) = (conversion.queues.clone(), conversion.compare());
             view! { <Report queues comparison /> }.into_any()
         }
         Outcome::Refused(error @ ConvertError::Invalid(problems)) => {

@@ -100,9 +100,9 @@ pub fn ConstraintsPage() -> impl IntoView {
     resume_change(editing);
 
     let content = move |current: &Constraints| {
-        let path = api::of_cluster(&name.read_value(), &format!("/revisions/{}", current.revision));
+        let path = api::queues_path(&name.read_value(), Some(current.revision));
         Query::<RevisionText>::once(move || path.clone()).show(move |text| {
-            let queues = Document::parse(cluster.get_untracked().scheduler, text.text.as_str());
+            let queues = Document::outlined(cluster.get_untracked().scheduler, text.text.as_str(), text.tree.clone());
             let shelf = Shelf { revision: text.revision.revision, library: text.documents.constraints(), queues };
             library(Desk { shelf: StoredValue::new(shelf), chosen, editing, at })
         })

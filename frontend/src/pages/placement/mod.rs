@@ -14,16 +14,17 @@ use leptos::prelude::*;
 use queuewright_schema::{
     Document, Environment,
     placement::{Job, Placement, Placer},
-    wire::{Config, ExampleList, LiveQueues},
+    wire::{ExampleList, LiveQueues},
 };
 
 use self::{answer::Answers, examples::Examples, job::JobFields, rules::Rules, user::UserQueues, what_if::WhatIf};
 use crate::{
-    api, editor,
+    api,
+    editor::{self, Opening},
     links::{self, Parameter},
-    query::{Query, Request},
+    query::{Query, Request, placeholder},
     session,
-    ui::{Banner, Button, Card, ErrorBanner, Page, Skeleton, Table, Tabs, Tone, options},
+    ui::{Banner, Button, Card, Page, Table, Tabs, Tone, options},
 };
 
 /// One configuration that questions are put to.
@@ -69,35 +70,27 @@ impl Bench {
 pub fn PlacementPage() -> impl IntoView {
     let (cluster, name, me) = (session::cluster(), session::cluster_name(), session::me());
     let revision = Memo::new(move |_| cluster.get().live.as_ref().map(|live| live.revision));
-    let config = Query::<Config>::once(move || {
-        revision.get();
-        api::of_cluster(&name.read_value(), "/config")
-    });
-    let (draft, request) = (RwSignal::new(None::<Option<Document>>), Request::default());
+    let (sides, request, again) = (RwSignal::new(None), Request::default(), Trigger::new());
     Effect::new(move |_| {
-        if revision.get().is_some() {
-            let open = editor::open(name.get_value(), cluster.get_untracked().scheduler, me.name.clone(), None);
-            request.run(open, move |opened| {
-                let edited = opened.draft.document();
-                draft.set(Some((edited != opened.draft.base()).then(|| edited.clone())));
-            });
-        }
+        again.track();
+        revision.get();
+        let open = editor::open(name.get_value(), cluster.get_untracked().scheduler, me.name.clone(), None);
+        request.run(open, move |Opening { live, draft, .. }| {
+            sides.set(Some((live, draft.is_changed().then(|| draft.document().clone()))));
+        });
     });
-    let content = move |config: Signal<Arc<Config>>| {
-        move || match (draft.get(), request.error.read().is_some()) {
-            (None, false) => view! { <Skeleton /> }.into_any(),
-            (draft, _) => untrack(|| questions(config, draft.flatten())).into_any(),
-        }
+    let content = move || match (sides.get(), request.error.get()) {
+        (Some((live, draft)), None) => untrack(|| questions(live, draft)).into_any(),
+        (_, error) => placeholder(false, error, again),
     };
     view! {
         <Page title="Placement" intro="Where a job would land and why, who may submit, and what each queue gets. Nothing is submitted.">
-            <ErrorBanner message=request.message() />
-            {config.show_once(content)}
+            {content}
         </Page>
     }
 }
 
-fn questions(config: Signal<Arc<Config>>, draft: Option<Document>) -> impl IntoView {
+fn questions(live: Document, draft: Option<Document>) -> impl IntoView {
     let (cluster, name, job) = (session::cluster(), session::cluster_name(), job::in_address());
     let environment = Memo::new(move |_| Arc::new(cluster.get().environment.clone()));
     let queues = Query::<LiveQueues>::once(move || api::of_cluster(&name.read_value(), "/queues"));
@@ -109,14 +102,13 @@ fn questions(config: Signal<Arc<Config>>, draft: Option<Document>) -> impl IntoV
         let placement = Memo::new(move |_| job.with(|job| (!job.user.is_empty()).then(|| placer.read().place(job))));
         Side { title, document, placer, placement }
     };
-    let kind = cluster.get_untracked().scheduler;
     let has_errors = draft.as_ref().is_some_and(|draft| {
         draft.check_model(draft.model(), None, &environment.get_untracked()).iter().any(|problem| problem.blocks())
     });
     let bench = Bench {
         job,
         environment,
-        live: side("Live", Memo::new(move |_| Document::parse(kind, config.get().text.as_str()))),
+        live: side("Live", Memo::new(move |_| live.clone())),
         draft: draft.map(|draft| side("My draft", Memo::new(move |_| draft.clone()))),
         shown: Parameter::new("side"),
         examples: Query::once(move || api::of_cluster(&name.read_value(), "/examples")),
