@@ -14,7 +14,7 @@ pub fn amount(resource: &str, amount: Option<i64>) -> AnyView {
 }
 
 /// For one that changes in place.
-pub fn live_amount(words: Memo<(String, &'static str)>) -> AnyView {
+pub fn live_amount(words: ReadSignal<(String, &'static str)>) -> AnyView {
     draw((move || words.read().0.clone()).into_any(), (move || words.read().1).into_any())
 }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use queuewright_schema::{
-    NodeId,
     access::{Grant, Right},
     placement::Sites,
 };
@@ -23,10 +22,9 @@ pub fn provide_creation_sites(editor: Editor) {
     provide_context(CreationSites(Memo::new(move |_| Arc::new(sites()))));
 }
 
-/// What can be created below a queue, if anything.
-pub fn creation_note(node: NodeId) -> Option<String> {
-    let CreationSites(sites) = expect_context();
-    Some(sites.read().get(&node)?.replace('`', ""))
+/// What can be created below each queue, if anything.
+pub fn creation_sites() -> Arc<Sites> {
+    expect_context::<CreationSites>().0.get()
 }
 
 /// Who can submit to and administer a queue of the draft, and through which ancestor.

@@ -3,6 +3,7 @@
 mod keyboard;
 mod pointer;
 mod row;
+mod row_content;
 mod rows;
 
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use queuewright_schema::{Node, has_capitals, mentions};
 
 pub use self::row::{change_mark, problem_mark};
 use self::{
-    row::{RowContent, row_id},
+    row_content::{RowContent, row_id},
     rows::{Flattener, Folds, Row, unconfigured},
 };
 use super::{
@@ -125,9 +126,8 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
             browser::focus_soon("[role=tree]");
         }
     };
-    let slot = move |place: usize| {
-        row::draw(tree, Memo::new(move |_| RowContent::at(tree, window.get().start + place, resource.get())))
-    };
+    let in_view = Memo::new(move |_| RowContent::of(tree, window.get(), &resource.read()));
+    let slot = move |place: usize| row::draw(tree.editor, in_view, place);
     let has_use = session::cluster().get_untracked().target.confirms;
     let filters = options(&[
         ("all", "All queues"),

@@ -3,141 +3,63 @@
 use leptos::{html, prelude::*};
 use queuewright_schema::Severity;
 
-use super::{Tree, rows::Row};
+use super::row_content::RowContent;
 use crate::{
-    components::{amount_words, live_amount, node_title, severity_look},
+    components::{amount_words, live_amount, severity_look},
     editor::{
-        access::creation_note,
         findings::{Mark, Tally},
+        state::Editor,
     },
-    ui::{Icon, Meter, aria, count, icons},
+    ui::{Icon, Meter, count, icons},
 };
 
 const INDENT: usize = 16;
 
-pub fn row_id(index: usize) -> String {
-    format!("row-{index}")
+type Refresh = Box<dyn Fn(&RowContent)>;
+
+/// Each part of a row changes by itself: drawing all rows anew takes a frame, and asking a memo for each a fifth of one.
+struct Parts<'a> {
+    first: Option<&'a RowContent>,
+    updates: Vec<Refresh>,
 }
 
-/// What a row shows, so that it is drawn again only when some of it changes.
-#[derive(Clone, PartialEq)]
-pub(super) struct RowContent {
-    index: usize,
-    row: Row,
-    name: String,
-    is_settings: bool,
-    selected: bool,
-    current: bool,
-    drop_target: bool,
-    tag: Option<String>,
-    creates: Option<String>,
-    mark: Mark,
-    resource: String,
-    guaranteed: Option<i64>,
-    max: Option<i64>,
-    /// The amount in use, and its part of the most that the queue may use.
-    used: Option<(i64, f64)>,
-}
-
-impl RowContent {
-    pub(super) fn at(tree: Tree, index: usize, resource: String) -> Option<Self> {
-        let (editor, row) = (tree.editor, tree.rows.read().get(index)?.clone());
-        let (document, shares, live) = (editor.document.read(), editor.shares.read(), editor.live.read());
-        let (node, live) = (row.node.and_then(|id| document.model().nodes().get(id)), live.get(&row.path));
-        let amounts = match node {
-            Some(node) => shares.get(node.id).map(|share| (&share.guaranteed, &share.max)),
-            None => live.map(|live| (&live.guaranteed, &live.max)),
-        };
-        let max = amounts.and_then(|(_, max)| max.get(&resource).copied());
-        let used = live.map(|live| {
-            let used = live.used.get(&resource).copied().unwrap_or(0);
-            let limit = max.or_else(|| editor.environment.read().size.as_ref()?.get(&resource).copied());
-            (used, limit.filter(|limit| *limit > 0).map_or(0.0, |limit| used as f64 / limit as f64))
-        });
-        let tag = live.and_then(|live| match live.state.to_lowercase() {
-            state if !matches!(state.as_str(), "active" | "running" | "") => Some(state),
-            _ => node.is_none().then(|| if live.dynamic { "dynamic" } else { "removed" }.to_owned()),
-        });
-        let mark = node.map(|node| editor.changes.read().mark(node.id));
-        Some(Self {
-            index,
-            name: match node {
-                Some(node) if node.is_queue() => node.name.to_string(),
-                _ => node_title(row.path.rsplit('.').next().unwrap_or_default()).to_owned(),
-            },
-            is_settings: node.is_some_and(|node| !node.is_queue()),
-            selected: editor.selection.contains(&row.path),
-            current: *editor.selection.current.read() == row.path,
-            drop_target: tree.drop_target.get() == Some(index),
-            tag,
-            creates: node.and_then(|node| creation_note(node.id)),
-            mark: mark.filter(|mark| row.hides_children() || *mark >= Mark::Changed).unwrap_or_default(),
-            guaranteed: amounts.and_then(|(guaranteed, _)| guaranteed.get(&resource).copied()),
-            max,
-            used,
-            resource,
-            row,
-        })
-    }
-
-    fn attributes(&self) -> Vec<(&'static str, String)> {
-        let row = &self.row;
-        let classes = [
-            ("tree-row", true),
-            ("current", self.current),
-            ("settings", self.is_settings),
-            ("unconfigured", row.node.is_none()),
-            ("drop-target", self.drop_target),
-        ];
-        let classes: Vec<_> = classes.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
-        let mut attributes = vec![
-            ("class", classes.join(" ")),
-            ("role", "treeitem".to_owned()),
-            ("id", row_id(self.index)),
-            ("data-index", self.index.to_string()),
-            ("aria-label", node_title(&row.path).to_owned()),
-            ("aria-level", row.level.to_string()),
-            ("aria-posinset", row.position.to_string()),
-            ("aria-setsize", row.siblings.to_string()),
-            ("aria-selected", aria(self.selected).to_owned()),
-            ("draggable", aria(row.node.is_some() && row.level > 1).to_owned()),
-        ];
-        attributes.extend((row.children > 0).then(|| ("aria-expanded", aria(row.open).to_owned())));
-        attributes
+impl Parts<'_> {
+    fn add<T: Default + PartialEq + Send + Sync + 'static>(
+        &mut self,
+        of: impl Fn(&RowContent) -> T + 'static,
+    ) -> ReadSignal<T> {
+        let (part, writer) = signal(self.first.map(&of).unwrap_or_default());
+        self.updates.push(Box::new(move |content| set_if_new(writer, of(content))));
+        part
     }
 }
 
-/// Each part changes by itself. Drawing the row anew would set every attribute again, which takes a frame for all rows.
-pub(super) fn draw(tree: Tree, content: Memo<Option<RowContent>>) -> impl IntoView {
-    fn part<T>(content: Memo<Option<RowContent>>, of: impl Fn(&RowContent) -> T + Send + Sync + 'static) -> Memo<T>
-    where
-        T: Clone + Default + PartialEq + Send + Sync + 'static,
-    {
-        // A row that is hidden is left as it was.
-        Memo::new(move |last| content.read().as_ref().map(&of).or_else(|| last.cloned()).unwrap_or_default())
-    }
-    let is_settings = part(content, |row| row.is_settings);
-    let hidden_children = part(content, |row| row.row.hides_children().then_some(row.row.children));
-    let (tag, creates) = (part(content, |row| row.tag.clone()), part(content, |row| row.creates.clone()));
-    let mark = part(content, |row| row.mark);
-    // Not part of the content, or each keystroke would have every part of every row looked at.
-    let tally = Memo::new(move |_| {
-        let of = |RowContent { row, .. }: &RowContent| {
-            Some(tree.editor.problems.read().tally(row.node?, row.hides_children()))
-        };
-        content.read().as_ref().and_then(of).unwrap_or_default()
-    });
-    let (level, name) = (part(content, |row| row.row.level), part(content, |row| row.name.clone()));
-    let figure = move |of: fn(&RowContent) -> Option<i64>| {
-        live_amount(part(content, move |row| amount_words(&row.resource, of(row))))
-    };
-    let fraction = part(content, |row| row.used.map(|(_, fraction)| fraction));
-    let is_running = part(content, |row| row.used.is_some());
+fn set_if_new<T: PartialEq + Send + Sync + 'static>(signal: WriteSignal<T>, value: T) {
+    signal.maybe_update(|shown| std::mem::replace(shown, value) != *shown);
+}
 
-    let element = NodeRef::<html::Div>::new();
+/// The row at `place` among those in view. If there are fewer, it is hidden and otherwise left as it was.
+pub(super) fn draw(editor: Editor, in_view: Memo<Vec<RowContent>>, place: usize) -> impl IntoView {
+    let first = in_view.read_untracked();
+    let mut parts = Parts { first: first.get(place), updates: Vec::new() };
+    let is_settings = parts.add(|row| row.is_settings);
+    let hidden_children = parts.add(|row| row.row.hides_children().then_some(row.row.children));
+    let (tag, creates) = (parts.add(|row| row.tag.clone()), parts.add(|row| row.creates.clone()));
+    let (mark, level, name) =
+        (parts.add(|row| row.mark), parts.add(|row| row.row.level), parts.add(|row| row.name.clone()));
+    let (fraction, is_running) =
+        (parts.add(|row| row.used.map(|(_, fraction)| fraction)), parts.add(|row| row.used.is_some()));
+    let mut figure = |of: fn(&RowContent) -> Option<i64>| parts.add(move |row| amount_words(&row.resource, of(row)));
+    let (guaranteed, max) = (figure(|row| row.guaranteed), figure(|row| row.max));
+    let used = figure(|row| row.used.map(|(used, _)| used).filter(|used| *used != 0));
+
+    let (element, updates) = (NodeRef::<html::Div>::new(), parts.updates);
     Effect::new(move |shown: Option<Vec<(&str, String)>>| {
-        let (Some(element), shown) = (element.get(), shown.unwrap_or_default()) else { return Vec::new() };
-        let wanted = content.read().as_ref().map_or_else(|| vec![("hidden", String::new())], RowContent::attributes);
+        let (Some(element), shown, in_view) = (element.get(), shown.unwrap_or_default(), in_view.read()) else {
+            return Vec::new();
+        };
+        let content = in_view.get(place).inspect(|content| updates.iter().for_each(|update| update(content)));
+        let wanted = content.map_or_else(|| vec![("hidden", String::new())], RowContent::attributes);
         for (name, _) in shown.iter().filter(|(name, _)| wanted.iter().all(|(kept, _)| kept != name)) {
             _ = element.remove_attribute(name);
         }
@@ -145,6 +67,13 @@ pub(super) fn draw(tree: Tree, content: Memo<Option<RowContent>>) -> impl IntoVi
             _ = element.set_attribute(name, value);
         }
         wanted
+    });
+    // Not part of the content, or each keystroke would have every part of every row looked at.
+    let (tally, tally_writer) = signal(Tally::default());
+    Effect::new(move |_| {
+        let of =
+            |RowContent { row, .. }: &RowContent| Some(editor.problems.read().tally(row.node?, row.hides_children()));
+        set_if_new(tally_writer, in_view.read().get(place).and_then(of).unwrap_or_default());
     });
     view! {
         <div node_ref=element>
@@ -161,10 +90,10 @@ pub(super) fn draw(tree: Tree, content: Memo<Option<RowContent>>) -> impl IntoVi
                 {move || change_mark(mark.get())}
                 {problem_mark(tally.into())}
             </span>
-            <span class="tree-figure">{figure(|row| row.guaranteed)}</span>
-            <span class="tree-figure">{figure(|row| row.max)}</span>
+            <span class="tree-figure">{live_amount(guaranteed)}</span>
+            <span class="tree-figure">{live_amount(max)}</span>
             <span class="tree-figure tree-use">
-                {move || is_running.get().then(|| figure(|row| row.used.map(|(used, _)| used).filter(|used| *used != 0)))}
+                {move || is_running.get().then(|| live_amount(used))}
                 {move || fraction.get().map(|fraction| view! { <Meter fraction /> })}
             </span>
         </div>

@@ -81,6 +81,9 @@ impl Flattener<'_> {
             let configured = node.filter(|node| node.is_queue()).map_or(&[][..], |node| &node.children);
             let others = if self.unconfigured.is_empty() { None } else { self.unconfigured.get(path) };
             let children = configured.len() + others.map_or(0, Vec::len);
+            if children == 0 && self.filter.is_some_and(|matches| !matches(path, node)) {
+                continue;
+            }
             let open = children > 0 && (self.filter.is_some() || self.is_open(path, level, configured.len()));
             let at = rows.len();
             rows.push(Row {
@@ -102,7 +105,7 @@ impl Flattener<'_> {
                 );
                 rows[at].open = rows.len() > at + 1;
             }
-            if rows[at].open || self.filter.is_none_or(|matches| matches(path, node)) {
+            if children == 0 || rows[at].open || self.filter.is_none_or(|matches| matches(path, node)) {
                 kept.push(at);
             } else {
                 rows.pop();
