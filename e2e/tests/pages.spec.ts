@@ -81,3 +81,17 @@ test("a cluster that cannot be read says why, and its editor opens once it can",
   app.write("late.yaml", QUEUES);
   await expect(page.getByRole("tree")).toBeVisible({ timeout: 30_000 });
 });
+
+test("a page that is left asks for nothing more", async ({ visit }) => {
+  const page = await visit("editor", "/clusters/staging/history");
+  const revision = page.getByRole("table").getByRole("link").first();
+  await revision.waitFor();
+  const asked: string[] = [];
+  page.on("request", (request) => asked.push(request.url()));
+  await revision.click();
+  await expect(page.getByRole("group", { name: "Text diff" })).toBeVisible();
+  await page.getByRole("link", { name: "Health", exact: true }).click();
+  await expect(page.getByRole("region", { name: "Checks" })).toBeVisible();
+  const ofRevisions = asked.flatMap((url) => /\/revisions.*/.exec(url) ?? []).map((path) => path.replace(/&$/, ""));
+  expect(ofRevisions).toEqual(["/revisions/1?tree=true", "/revisions?limit=500"]);
+});

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos_router::{
     components::{Outlet, ParentRoute, Redirect, Route, Router, Routes},
-    hooks::use_params_map,
+    hooks::{use_location, use_params_map},
     path,
 };
 use queuewright_schema::wire::{ClusterList, User};
@@ -83,8 +83,15 @@ fn Gate() -> impl IntoView {
 
 /// Builds a page afresh for each cluster and id in the address.
 fn per_cluster<V: IntoView + 'static>(page: fn() -> V) -> impl IntoView {
-    let parameters = use_params_map();
-    let address = Memo::new(move |_| parameters.with(|all| (all.get("cluster").unwrap_or_default(), all.get("id"))));
+    let (parameters, path) = (use_params_map(), use_location().pathname);
+    let route =
+        move || path.with_untracked(|path| (links::cluster_part(path, 1), links::cluster_part(path, 2).is_some()));
+    let own_route = route();
+    let address = Memo::new(move |last: Option<&(String, Option<String>)>| {
+        let now = parameters.with(|all| (all.get("cluster").unwrap_or_default(), all.get("id")));
+        // A page that is being left is given the next one's parameters, and would fetch its data once more.
+        last.filter(|_| route() != own_route).cloned().unwrap_or(now)
+    });
     session::clusters().show_once(move |list| {
         let find =
             move || list.get().items.iter().find(|cluster| cluster.name == address.get().0).cloned().map(Arc::new);

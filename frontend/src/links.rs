@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos_router::{
     NavigateOptions,
     hooks::{query_signal_with_options, use_navigate},
+    location::Url,
 };
 use queuewright_schema::wire::{Change, ChangeId, RevisionId};
 
@@ -20,6 +21,11 @@ pub fn prefix() -> &'static str {
 /// Every address is made here, from a path that begins with a slash.
 pub fn page(path: &str) -> String {
     format!("{}{path}", prefix())
+}
+
+/// What follows `/clusters/` in a path: the cluster at 0, its section at 1, and what is in that at 2.
+pub fn cluster_part(path: &str, index: usize) -> Option<String> {
+    Some(Url::unescape(path.strip_prefix(&page("/clusters/"))?.split('/').nth(index)?))
 }
 
 pub fn overview() -> String {

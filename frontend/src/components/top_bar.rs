@@ -1,7 +1,7 @@
 //! The bar above every page: cluster, sections, search and the user's menu.
 
 use leptos::prelude::*;
-use leptos_router::{hooks::use_location, location::Url};
+use leptos_router::hooks::use_location;
 use queuewright_schema::wire::Cluster;
 
 use super::Palette;
@@ -15,9 +15,7 @@ use crate::{
 #[component]
 pub fn TopBar() -> impl IntoView {
     let (clusters, path) = (session::clusters(), use_location().pathname);
-    let part = move |index: usize| {
-        path.with(|path| Some(Url::unescape(path.strip_prefix(&links::page("/clusters/"))?.split('/').nth(index)?)))
-    };
+    let part = move |index: usize| links::cluster_part(&path.read(), index);
     // Pages of no cluster keep the last one's sections at hand.
     let cluster = Memo::new(move |_| {
         let wanted = part(0).or_else(|| browser::recall("cluster"));
