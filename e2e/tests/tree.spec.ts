@@ -123,3 +123,25 @@ test("queues are moved, duplicated and deleted", async () => {
   await expect.poll(shown).toEqual(["Scheduler settings", "root", ...below.map((path) => `root.${path}`)]);
   expect(await editor.text()).toMatch(/# Long jobs\.\n +- name: training/);
 });
+
+test("among many queues, the new parent is found by typing", async ({ app }) => {
+  const teams = Array.from({ length: 150 }, (_, index) => `          - name: team${index}\n`).join("");
+  await app.api("editor", "PUT", "/clusters/staging/draft", {
+    base: 1,
+    text: QUEUES + teams,
+    edits: [],
+    serial: 0,
+    window: "script",
+  });
+  await editor.page.goto("/clusters/staging/queues?queue=root.ml.serving");
+  await editor.action("Move");
+  const parent = editor.dialog.getByLabel("New parent");
+  await parent.fill("serving");
+  await expect(editor.dialog).toContainText("No queue that could take it");
+  await parent.fill("M149");
+  await expect(editor.dialog.locator("datalist option")).toHaveText(["root.team149"]);
+  await expectAccessible(editor.page);
+  await parent.fill("root.team149");
+  await editor.confirm("Move");
+  await expect(selected()).toHaveAccessibleName("root.team149.serving");
+});

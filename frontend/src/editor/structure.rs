@@ -12,7 +12,7 @@ use super::{room::room_fields, state::editor};
 use crate::{
     browser,
     components::ProblemList,
-    ui::{Banner, FormDialog, Prose, SelectField, TextField, Tone, Variant, count},
+    ui::{Banner, FormDialog, Prose, SelectField, Suggestions, TextField, Tone, Variant, count, unique_id},
 };
 
 /// Each names the queue that it acts on.
@@ -36,6 +36,7 @@ struct Plan {
 
 /// Lets the dialog show the room that a queue would get before it has a name.
 const STAND_IN: &str = "queue-without-a-name";
+const MOST_LISTED: usize = 100;
 
 #[component]
 pub fn StructureDialogs() -> impl IntoView {
@@ -95,16 +96,42 @@ fn relocate(node: Node, dropped_on: Option<Arc<str>>) -> impl IntoView {
     let document = editor.document.get_untracked();
     let own = document.model().subtree(&node);
     let parents = document.model().queues().filter(|queue| !own.contains(&queue.id) && Some(queue.id) != node.parent);
-    let mut options = vec![(String::new(), "Choose a queue".to_owned())];
-    options.extend(parents.map(|queue| (queue.path.to_string(), queue.path.to_string())));
     let parent = RwSignal::new(dropped_on.as_deref().unwrap_or_default().to_owned());
+    let field = parent_field(parents.map(|queue| queue.path.clone()).collect(), parent);
     let note = seen_as_delete_and_add(&node, "move");
     let plan = move || {
-        let parent = document.model().find(&parent.get()).filter(|parent| parent.is_queue())?;
+        let parent = document.model().find(parent.read().trim()).filter(|parent| parent.is_queue())?;
         let edit = Edit::Move { queue: node.path.to_string(), parent: parent.path.to_string() };
         Some(Plan { edits: vec![edit], then_select: Some(document.model().child_path(parent, &node.name)) })
     };
-    view! { <PlanDialog title submit="Move" plan><SelectField label="New parent" options value=parent />{note}</PlanDialog> }
+    view! { <PlanDialog title submit="Move" plan>{field}{note}</PlanDialog> }
+}
+
+/// A list to pick from, or where that would be too long, a field that suggests the shortest paths that match.
+fn parent_field(mut paths: Vec<Arc<str>>, value: RwSignal<String>) -> AnyView {
+    let option = |path: &Arc<str>| (path.to_string(), path.to_string());
+    if paths.len() <= MOST_LISTED {
+        let options =
+            [(String::new(), "Choose a queue".to_owned())].into_iter().chain(paths.iter().map(option)).collect();
+        return view! { <SelectField label="New parent" options value /> }.into_any();
+    }
+    paths.sort_by_key(|path| path.len());
+    let items = Memo::new(move |_| {
+        let typed = value.read().trim().to_lowercase();
+        paths
+            .iter()
+            .filter(|path| path.to_lowercase().contains(&typed))
+            .take(MOST_LISTED)
+            .map(option)
+            .collect::<Vec<_>>()
+    });
+    let id = unique_id();
+    view! {
+        <TextField label="New parent" value list=id.clone() autofocus=true hint="Type any part of its path, and pick it." />
+        <Suggestions id items />
+        <Show when=move || items.read().is_empty()><p class="muted">"No queue that could take it has such a path."</p></Show>
+    }
+    .into_any()
 }
 
 fn delete(mut nodes: Vec<Node>) -> Option<impl IntoView> {
