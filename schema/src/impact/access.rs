@@ -20,13 +20,17 @@ pub(super) fn consequences(transition: &Transition) -> Vec<Consequence> {
     // Queues without a list of their own fare like the ancestor that has one, which is worked out once.
     let mut known: HashMap<[Option<&str>; 2], Moves> = HashMap::new();
     let mut found = Vec::new();
-    for (was, is) in transition.kept() {
+    for (was, is) in transition.kept().filter(|(was, is)| lists(&old, was).ne(lists(&new, is))) {
         let moves = known
             .entry([holder(&old, was), holder(&new, is)])
             .or_insert_with(|| moves(|right| (old.admitted(was.id, right), new.admitted(is.id, right))));
         found.extend(moves.iter().map(|(kind, words)| transition.consequence(*kind, &is.path, words.clone())));
     }
     found
+}
+
+fn lists<'a>(access: &'a Access, queue: &Node) -> impl Iterator<Item = (Right, &'a Acl)> {
+    access.grants(queue.id, Right::Submit).map(|grant| (grant.right, &grant.acl))
 }
 
 fn holder<'a>(access: &'a Access, queue: &Node) -> Option<&'a str> {

@@ -21,7 +21,8 @@ async fn diagnose(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environment
     let (base, wanted, environment) = (base.clone(), wanted.clone(), environment.clone());
     let (rollout, locks) = (cluster.connector.rollout(), cluster.entry.locks());
     compute(move || {
-        let mut found = locks::check(&locks, &wanted.differences_from(&base));
+        let mut found =
+            if locks.is_empty() { Vec::new() } else { locks::check(&locks, &wanted.differences_from(&base)) };
         found.extend(wanted.check_from(&base, &environment, rollout));
         found
     })
@@ -48,25 +49,26 @@ pub async fn analyse(cluster: &Cluster, base: &Bundle, wanted: &Bundle, environm
         return Err(Error::Refused { code: ProblemCode::InvalidConfiguration, detail, diagnostics });
     }
     let plan = cluster.plan(base, wanted).into_iter().map(|step| step.title).collect();
-    let (to_pack, base, wanted) = (wanted.clone(), base.clone(), wanted.clone());
-    let (environment, running) = (environment.clone(), cluster.running());
-    let packed = compute(move || (Packed::of(&to_pack), to_pack));
-    let findings = compute(move || {
+    let (sides, running) = (|| (base.clone(), wanted.clone(), environment.clone()), cluster.running());
+    let (base, wanted, environment) = sides();
+    let packed = compute(move || (Packed::of(&wanted), reach(&base.queues, &wanted.queues, &environment), wanted));
+    let (base, wanted, environment) = sides();
+    let judged = compute(move || {
         let differences = wanted.differences_from(&base);
         let risky = differences.iter().any(|difference| difference.kind == DifferenceKind::Removed)
             || impact(&base, &wanted, &environment, &running.items).iter().any(|found| found.kind.is_harm());
-        let reach = reach(&base.queues, &wanted.queues, &environment).with_admin_constraints(&differences);
-        Findings {
-            edits: None,
-            differences,
-            new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
-            diagnostics,
-            plan,
-            reach,
-            risky,
-        }
+        (differences, risky)
     });
-    let ((bundle, parsed), findings) = tokio::join!(packed, findings);
+    let ((bundle, reach, parsed), (differences, risky)) = tokio::join!(packed, judged);
+    let findings = Findings {
+        edits: None,
+        reach: reach.with_admin_constraints(&differences),
+        differences,
+        new_dangers: diagnostics.iter().filter(|diagnostic| diagnostic.needs_acceptance()).cloned().collect(),
+        diagnostics,
+        plan,
+        risky,
+    };
     // Its review and its apply come next.
     cluster.remember(&bundle.hash, parsed);
     Ok(Content { bundle, findings })
