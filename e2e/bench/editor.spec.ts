@@ -103,7 +103,7 @@ for (const { scheduler, size, name, text, leaf, field } of allTrees()) {
       }, folder);
     const [first, later]: number[][][] = [[], []];
     let loaded: number[] = [];
-    for (let round = 0; round < (size > 5000 ? 1 : 3); round++) {
+    for (let round = 0; round < (size > 5000 ? 1 : 5); round++) {
       const page = await visit("editor", "/healthz");
       await page.addInitScript(logWhenUsable);
       first.push(await timeUntilUsable(page, path));

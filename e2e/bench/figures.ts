@@ -35,5 +35,22 @@ export function printRow(...cells: (string | number)[]) {
   console.log(`| ${shown.join(" | ")} |`);
 }
 
+/** A row for each feature and a column for each tree. A cell is the median of its rounds. */
+export class Timings {
+  private readonly rows = new Map<string, Map<string, number[]>>();
+
+  add(feature: string, tree: string, milliseconds: number) {
+    const row = this.rows.get(feature) ?? new Map<string, number[]>();
+    this.rows.set(feature, row.set(tree, [...(row.get(tree) ?? []), milliseconds]));
+  }
+
+  print(title: string) {
+    const trees = [...new Set([...this.rows.values()].flatMap((row) => [...row.keys()]))];
+    printRow(title, ...trees);
+    for (const [feature, row] of this.rows)
+      printRow(feature, ...trees.map((tree) => percentile(row.get(tree) ?? [], 0.5) ?? ""));
+  }
+}
+
 /** `BENCH_SIZES=5000` narrows a run. */
 export const sizes = (usual: number[]) => process.env.BENCH_SIZES?.split(",").map(Number) ?? usual;

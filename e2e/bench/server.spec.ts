@@ -57,7 +57,7 @@ test("100 clusters, 10,000 revisions and 50 users", async ({ app }) => {
     "/changes/{id}",
     "/changes/{id}/impact",
     "/clusters/{name}",
-    "/clusters/{name}/config",
+    "/clusters/{name}/config?tree=true",
     "/clusters/{name}/queues",
     "/clusters/{name}/changes",
     "/clusters/{name}/revisions",
@@ -66,7 +66,7 @@ test("100 clusters, 10,000 revisions and 50 users", async ({ app }) => {
     "/clusters/{name}/audit",
   ];
   const any = (count: number) => Math.floor(Math.random() * count);
-  const headers = { authorization: `Bearer ${app.user("editor")}`, "accept-encoding": "gzip" };
+  const headers = { authorization: `Bearer ${app.user("editor")}`, "accept-encoding": "gzip, br" };
   const times = new Map(reads.map((read) => [read, [] as number[]]));
   let [errors, running] = [0, true];
   const user = async () => {

@@ -107,8 +107,8 @@ export function generate(scheduler: Scheduler, size: number, shape: Shape) {
 }
 
 /** Each scheduler at each size, wide and deep, but for files beyond the limit of 32 MiB. */
-export function* allTrees() {
-  for (const scheduler of SCHEDULERS) {
+export function* allTrees(schedulers = SCHEDULERS) {
+  for (const scheduler of schedulers) {
     for (const size of sizes([100, 1000, 5000, 50_000])) {
       for (const shape of ["wide", "deep"] as const) {
         const tree = generate(scheduler, size, shape);
@@ -118,3 +118,5 @@ export function* allTrees() {
     }
   }
 }
+
+export type Tree = ReturnType<typeof allTrees> extends Iterable<infer Each> ? Each : never;
