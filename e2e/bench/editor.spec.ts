@@ -1,9 +1,9 @@
 // The editor's speed in Chromium. Run it on a release build, as `make bench` does.
-import { setTimeout as pause } from "node:timers/promises";
-import type { Locator, Page } from "@playwright/test";
+import type { Locator } from "@playwright/test";
 import { Editor } from "../support/editor.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { medians, percentile, printRow } from "./figures.ts";
+import { visitTwice } from "./navigation.ts";
 import { allTrees } from "./trees.ts";
 
 /**
@@ -48,30 +48,6 @@ function timeInputs(input: Locator, values: string[], watched: string) {
   );
 }
 
-/** Logs when the tree is painted and takes input, and when the inspector is too, which follows the first validation. */
-function logWhenUsable() {
-  const painted = (selector: string) =>
-    new Promise<number>((resolve) => {
-      // At the priority of input, and so before the page's own timers.
-      const note = () => scheduler.postTask(() => resolve(performance.now()), { priority: "user-blocking" });
-      new MutationObserver((_, observer) => {
-        if (!document.querySelector(selector)) return;
-        observer.disconnect();
-        requestAnimationFrame(note);
-      }).observe(document, { childList: true, subtree: true });
-    });
-  Promise.all(["[role=treeitem]", ".inspector-form"].map(painted)).then((times) => console.info(times.join()));
-}
-
-/** From the navigation. Nothing asks the page meanwhile, since that would slow it. */
-async function timeUntilUsable(page: Page, path: string) {
-  // A new browser, and the page before, are busy for a while.
-  await pause(1000);
-  const logged = page.waitForEvent("console", (message) => message.type() === "info");
-  await page.goto(path, { waitUntil: "commit" });
-  return (await logged).text().split(",").map(Number);
-}
-
 test.beforeAll(() => {
   printRow(
     "File",
@@ -88,32 +64,21 @@ test.beforeAll(() => {
 });
 
 for (const { scheduler, size, name, text, leaf, field } of allTrees()) {
-  test(name, async ({ app, visit }) => {
+  test(name, async ({ app, browser, visit }) => {
     await app.start({
       "queuewright.toml": `[clusters.big]\nscheduler = "${scheduler}"\nfile = "queues"\n`,
       queues: text,
     });
     await expect(async () => app.api("editor", "GET", "/clusters/big/config")).toPass();
     const path = `/clusters/big/queues?queue=${leaf}`;
-    const kilobytes = (page: Page, folder: string) =>
-      page.evaluate((folder) => {
-        const loaded = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
-        const within = loaded.filter((entry) => entry.name.includes(folder));
-        return Math.round(within.reduce((sum, entry) => sum + entry.encodedBodySize, 0) / 1000);
-      }, folder);
-    const [first, later]: number[][][] = [[], []];
-    let loaded: number[] = [];
-    for (let round = 0; round < (size > 5000 ? 1 : 5); round++) {
-      const page = await visit("editor", "/healthz");
-      await page.addInitScript(logWhenUsable);
-      first.push(await timeUntilUsable(page, path));
-      loaded = [await kilobytes(page, "/assets/"), await kilobytes(page, "/api/")];
-      later.push(await timeUntilUsable(page, path));
-      await page.close();
-    }
+    const page = await visit("editor", "/healthz");
+    const [cookies, visits] = [await page.context().cookies(), [] as number[][][]];
+    for (let round = 0; round < (size > 5000 ? 1 : 5); round++)
+      visits.push(await visitTwice(browser, cookies, app.url + path));
+    const [first, later] = [0, 1].map((turn) => medians(visits.map((both) => both[turn])));
 
-    const editor = new Editor(await visit("editor", path));
-    const { page } = editor;
+    await page.goto(path);
+    const editor = new Editor(page);
     if (scheduler !== "yunikorn") await editor.tab("Limits");
     const input = editor.inspector.locator(`[data-field="${field}"] input`);
     const mistakes = Array.from({ length: 60 }, (_, index) => `${index}x`);
@@ -136,9 +101,8 @@ for (const { scheduler, size, name, text, leaf, field } of allTrees()) {
       percentile(keystrokes, 0.95),
       percentile(searching, 0.95),
       percentile(commits, 0.5),
-      ...medians(later),
-      ...medians(first),
-      ...loaded,
+      ...later.slice(0, 2),
+      ...first,
     );
   });
 }
