@@ -76,6 +76,8 @@ test("only the rows in view are drawn", async () => {
   await editor.page.keyboard.press("End");
   await expect(editor.row("root.team-1499")).toBeInViewport();
   await expect(editor.row("root.team-1499")).toHaveAttribute("aria-posinset", "1502");
+  await editor.page.getByLabel("Search queues").fill("team-1");
+  await expect(editor.row("root.team-1")).toBeInViewport();
 });
 
 test("the map shows the division before and after", async () => {

@@ -115,6 +115,15 @@ pub fn TreeView(resource: Memo<String>) -> impl IntoView {
         });
         Some(())
     });
+    // Matches are shown from the first, wherever the tree was scrolled to.
+    Effect::new(move |_| {
+        let (typed, show) = (search.get(), show.get());
+        if (!typed.is_empty() || show != "all") && first.get_untracked() > 0 {
+            first.set(0);
+            scroller.get_untracked()?.set_scroll_top(0);
+        }
+        Some(())
+    });
     let active = move || {
         let current = editor.selection.current.get();
         let rows = rows.read();
